@@ -97,7 +97,7 @@ fn tell_github<T: Publish>(session: &Session, document: &Document<T>) {
         OutputFormat::Text => &mut io::stdout(),
         OutputFormat::Json => &mut io::stderr(),
     };
-    let annotated = github::annotate(out, document, &session.global.directory);
+    let annotated = github::annotate(out, document);
     let failures = [
         annotated.context("cannot write annotations"),
         github::append_summary(document),

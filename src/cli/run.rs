@@ -22,7 +22,8 @@ use judge_judging::suite::selection::{CaseFilter, use_solutions};
 Examples:
   judge run                                       every declared submission
   judge run a.cpp --cases tests/ --time-limit 2s  one solution, with no judge.toml
-  judge run -C package.zip --all                  a package, on every case")]
+  judge run -C package.zip --all                  a package, on every case
+  judge run tool.sh --update                      record its outputs as the answers")]
 pub struct Args {
     /// Source files, folders or executables
     #[arg(value_name = "SOLUTION")]
@@ -36,6 +37,9 @@ pub struct Args {
     /// Show the output and stderr of the cases that pass, too
     #[arg(long, conflicts_with = "on")]
     show_output: bool,
+    /// Write the solution's outputs as the answers of the hand-written cases, and show what changed
+    #[arg(long, requires = "solutions", conflicts_with_all = ["on", "shard", "watch", "baseline"])]
+    update: bool,
     /// Load each program once and fork it for each case; failures are confirmed cold
     #[arg(long)]
     warm: bool,
@@ -59,6 +63,9 @@ impl Report for RunResult {
     }
 
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        if let Some(updates) = &self.updates {
+            terminal::write_updates(out, updates)?;
+        }
         if self.problems.is_empty() {
             return Ok(());
         }
@@ -101,6 +108,9 @@ fn judge_all(
     baseline: Option<&RunResult>,
     document: &mut Document<RunResult>,
 ) -> Result<()> {
+    if args.update && args.solutions.len() > 1 {
+        return Err(Error::new("--update takes one solution"));
+    }
     let result = &mut document.body;
     let filter = OnceCell::new();
     result.shard = args.spread.shard;
@@ -132,6 +142,9 @@ fn judge_all(
         if let Some(filter) = filter.get() {
             filter.keep_cases(problem);
         }
+        if args.update {
+            run::update_answers(engine, problem, result.updates.get_or_insert_default())?;
+        }
         if session.global.strict {
             for check in &problem.unchecked {
                 session.left_undone(check);
@@ -142,7 +155,7 @@ fn judge_all(
         };
         let options = Options {
             share: share.as_ref().map(|share| share as _),
-            all: args.all,
+            all: args.all || args.update,
             start: if args.warm { Start::Warm } else { Start::Cold },
             some_cases: !args.case_names.is_empty(),
             strict: session.global.strict,

@@ -258,6 +258,7 @@ impl Session {
     ) -> Document<T> {
         let mut document = Document::new(T::KIND, T::default());
         let failure = work(&mut document).err();
+        document.root.clone_from(&self.global.directory);
         document.errors.append(&mut self.deferred.lock());
         document.errors.extend(failure);
         self.progress.finish();

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::escape::{for_terminal, one_line};
 use super::{Document, Notice, Publish, Severity, markdown};
@@ -12,24 +12,23 @@ use judge_exec::error::{Context, Error, Result};
 const MOST_ANNOTATIONS: usize = 10;
 /// In bytes; GitHub cuts at 4,096 characters.
 const LONGEST_MESSAGE: usize = 4000;
+/// GitHub drops a step's whole summary past 1 MiB, and one step may run several commands.
+const LONGEST_SUMMARY: usize = 300 << 10;
 
 pub fn is_running() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
-/// Prints an annotation for each error, failure and warning of a report. The files that they name
-/// are sought from the current folder, and then from `root`.
-pub fn annotate<T: Publish>(
-    out: &mut dyn Write,
-    document: &Document<T>,
-    root: &Path,
-) -> io::Result<()> {
+/// Prints an annotation for each error, failure and warning of a report.
+pub fn annotate<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
     let mut errors = Vec::from_iter(document.errors.iter().map(of_error));
     errors.extend(document.body.notices());
     let warnings = Vec::from_iter(document.warnings.iter().map(of_error));
     for (severity, notices) in [(Severity::Error, errors), (Severity::Warning, warnings)] {
-        for notice in notices.iter().take(MOST_ANNOTATIONS) {
-            writeln!(out, "{}", command(severity, notice, root))?;
+        for mut notice in notices.into_iter().take(MOST_ANNOTATIONS) {
+            let source = notice.source.as_deref();
+            notice.file = notice.file.map(|it| document.in_repository(&it, source));
+            writeln!(out, "{}", command(severity, &notice))?;
         }
     }
     Ok(())
@@ -42,7 +41,7 @@ pub fn append_summary<T: Publish>(document: &Document<T>) -> Result<()> {
     };
     let append = || {
         let mut summary = Vec::new();
-        markdown::write(&mut summary, document)?;
+        markdown::write_within(&mut summary, document, LONGEST_SUMMARY)?;
         let mut file = File::options().create(true).append(true).open(&path)?;
         file.write_all(&summary)
     };
@@ -55,6 +54,7 @@ fn of_error(error: &Error) -> Notice {
     parts.extend(error.help.as_deref());
     Notice {
         file: error.file.clone(),
+        source: None,
         line: error.line,
         title: "judge".to_owned(),
         detail: parts.join("\n"),
@@ -62,11 +62,10 @@ fn of_error(error: &Error) -> Notice {
 }
 
 /// The workflow command that makes an annotation, as in `::error file=a.cpp,line=1::message`.
-fn command(severity: Severity, notice: &Notice, root: &Path) -> String {
+fn command(severity: Severity, notice: &Notice) -> String {
     let mut properties = Vec::new();
     if let Some(file) = &notice.file {
-        let file = in_repository(Path::new(file), root);
-        properties.push(format!("file={}", escape_property(&file.to_string_lossy())));
+        properties.push(format!("file={}", escape_property(file)));
         properties.push(format!("line={}", notice.line.unwrap_or(1)));
     }
     properties.push(format!("title={}", escape_property(&notice.title)));
@@ -76,18 +75,6 @@ fn command(severity: Severity, notice: &Notice, root: &Path) -> String {
     };
     let message = escape_message(&message[..message.floor_char_boundary(LONGEST_MESSAGE)]);
     format!("::{} {}::{message}", severity.word(), properties.join(","))
-}
-
-/// GitHub wants a path from the top of the checkout, wherever the step runs.
-fn in_repository(file: &Path, root: &Path) -> PathBuf {
-    let top = std::env::var_os("GITHUB_WORKSPACE").unwrap_or_else(|| ".".into());
-    let relative = || {
-        let in_root = |_| root.join(file).canonicalize();
-        let found = file.canonicalize().or_else(in_root).ok()?;
-        let top = Path::new(&top).canonicalize().ok()?;
-        Some(found.strip_prefix(top).ok()?.to_owned())
-    };
-    relative().unwrap_or_else(|| file.to_owned())
 }
 
 fn escape_message(text: &str) -> String {
@@ -108,12 +95,13 @@ mod tests {
     fn an_annotation_is_one_line_whatever_it_holds() {
         let notice = Notice {
             file: Some("a,b.cpp".into()),
+            source: None,
             line: None,
             title: "WA: 50%".into(),
             detail: "one\r\n::error::two".into(),
         };
         assert_eq!(
-            command(Severity::Error, &notice, Path::new(".")),
+            command(Severity::Error, &notice),
             r"::error file=a%2Cb.cpp,line=1,title=WA%3A 50%25::one\r%0A\::error::two"
         );
     }

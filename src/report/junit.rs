@@ -41,7 +41,9 @@ pub fn of_notices<T: Publish>(document: &Document<T>) -> Vec<TestSuite> {
         let Notice { title, detail, .. } = notice;
         let status = failing(NonSuccessKind::Failure, &document.kind, title, detail);
         let test = test(&class, &format!("{}. {title}", at + 1), status);
-        suite.add_test_case(in_file(test, notice.file.as_deref()));
+        let file = notice.file.as_ref();
+        let file = file.map(|it| document.in_repository(it, notice.source.as_deref()));
+        suite.add_test_case(in_file(test, file.as_deref()));
     }
     if notices.is_empty() && document.errors.is_empty() {
         suite.add_test_case(test(&class, &document.kind, TestCaseStatus::success()));
@@ -50,11 +52,11 @@ pub fn of_notices<T: Publish>(document: &Document<T>) -> Vec<TestSuite> {
 }
 
 /// A suite for each submission, and a test for each case.
-pub fn of_run(run: &RunResult) -> Vec<TestSuite> {
+pub fn of_run(document: &Document<RunResult>) -> Vec<TestSuite> {
     let mut suites = Vec::new();
     let mut classes = HashSet::new();
     let mut details_left = DETAILED_FAILURES;
-    for (problem, submission) in run.submissions() {
+    for (problem, submission) in document.body.submissions() {
         // Jenkins splits a class at its last dot, and GitLab drops tests of the same name.
         let mut class = [&problem.name, &submission.path]
             .map(|name| name.replace('.', "_"))
@@ -78,8 +80,8 @@ pub fn of_run(run: &RunResult) -> Vec<TestSuite> {
         }
         let cpu_ms = submission.cases.iter().map(|case| case.cpu_ms).sum();
         suite.set_time(duration(cpu_ms));
-        let file = Some(&*submission.path);
-        suite.add_test_cases(tests.into_iter().map(|it| in_file(it, file)));
+        let file = document.in_repository(&submission.path, submission.source.as_deref());
+        suite.add_test_cases(tests.into_iter().map(|it| in_file(it, Some(&file))));
         suites.push(suite);
     }
     suites

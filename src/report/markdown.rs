@@ -6,39 +6,46 @@ use super::escape::{for_terminal, one_line};
 use super::{Document, Notice, Publish};
 use judge_judging::run::{RunResult, Status, show_kib, show_ms};
 
-/// The most bytes of each part of a report. GitHub drops a step's whole summary past 1 MiB, and one
-/// step may run several commands.
-const PART_LIMIT: usize = 200 << 10;
+/// In bytes. GitHub refuses a comment of over 65,536 characters, and a bot may add a few lines.
+const LONGEST_COMMENT: usize = 60_000;
+/// In bytes, so that one failure cannot take the room of all others.
+const LONGEST_BLOCK: usize = 6000;
 
-/// Writes a report: its headline, errors, overview, and a section for each failure or finding.
+/// Writes a report that fits in a comment on a pull request.
 pub fn write<T: Publish>(out: &mut dyn Write, document: &Document<T>) -> io::Result<()> {
+    write_within(out, document, LONGEST_COMMENT)
+}
+
+/// Writes about `limit` bytes at most: the headline, errors, overview, and a section for each
+/// failure or finding.
+pub fn write_within<T: Publish>(
+    out: &mut dyn Write,
+    document: &Document<T>,
+    limit: usize,
+) -> io::Result<()> {
     let notices = document.body.notices();
     let passed = notices.is_empty() && document.errors.is_empty();
     let sign = if passed { "✅" } else { "❌" };
-    writeln!(out, "## {sign} judge {}\n", document.kind)?;
-    writeln!(out, "{}\n", text(&document.body.headline()))?;
+    let headline = text(&document.body.headline());
+    let mut page = format!("## {sign} judge {}\n\n{headline}\n\n", document.kind);
 
     let errors = document.plain_errors().map(|(text, _)| fenced(&text));
-    write_within_limit(out, errors)?;
-    write_within_limit(out, document.body.overview().split_inclusive('\n'))?;
+    fill(&mut page, errors, limit / 4);
+    let overview = document.body.overview();
+    fill(&mut page, overview.split_inclusive('\n'), 2 * limit / 3);
     let section = |it: &Notice| format!("#### {}\n\n{}", text(&it.title), fenced(&it.detail));
-    write_within_limit(out, notices.iter().map(section))
+    fill(&mut page, notices.iter().map(section), limit);
+    out.write_all(page.as_bytes())
 }
 
-fn write_within_limit(
-    out: &mut dyn Write,
-    pieces: impl IntoIterator<Item = impl AsRef<str>>,
-) -> io::Result<()> {
-    let mut size = 0;
+/// Adds `pieces` to `page` for as long as it stays within `limit` bytes.
+fn fill(page: &mut String, pieces: impl IntoIterator<Item = impl AsRef<str>>, limit: usize) {
     for piece in pieces {
-        size += piece.as_ref().len();
-        if size > PART_LIMIT {
-            let note = "More is left out here; the JSON report has it all.";
-            return writeln!(out, "\n*{note}*\n");
+        if page.len() + piece.as_ref().len() > limit {
+            return page.push_str("\n*More is left out here; the JSON report has it all.*\n\n");
         }
-        out.write_all(piece.as_ref().as_bytes())?;
+        page.push_str(piece.as_ref());
     }
-    Ok(())
 }
 
 /// The overview of `judge run`: changes since the `--baseline` run, and a table for each problem.
@@ -109,9 +116,11 @@ fn code(text: &str) -> String {
 
 /// A code block. Its fence is longer than any run of backticks in `text`, which so cannot close it.
 fn fenced(text: &str) -> String {
+    let whole = for_terminal(text.trim_end());
+    let text = &whole[..whole.floor_char_boundary(LONGEST_BLOCK)];
+    let dots = if text.len() < whole.len() { "…" } else { "" };
     let fence = "`".repeat(longest_run_of_backticks(text).max(2) + 1);
-    let text = for_terminal(text.trim_end());
-    format!("{fence}text\n{text}\n{fence}\n\n")
+    format!("{fence}text\n{text}{dots}\n{fence}\n\n")
 }
 
 fn longest_run_of_backticks(text: &str) -> usize {

@@ -13,6 +13,7 @@ pub mod grade;
 pub mod html;
 pub mod json;
 pub mod junit;
+mod location;
 pub mod markdown;
 mod progress;
 mod publish;
@@ -21,6 +22,8 @@ pub mod stored;
 mod stress;
 pub mod style;
 pub mod terminal;
+
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -45,6 +48,9 @@ pub struct Document<T> {
     pub warnings: Vec<Error>,
     #[serde(flatten)]
     pub body: T,
+    /// The folder of `-C`, from which the paths of a problem's files start.
+    #[serde(skip)]
+    pub root: PathBuf,
 }
 
 impl<T> Document<T> {
@@ -55,7 +61,14 @@ impl<T> Document<T> {
             errors: Vec::new(),
             warnings: Vec::new(),
             body,
+            root: PathBuf::new(),
         }
+    }
+
+    /// What a CI service calls the file that a report calls `name`, and that may lie at `source`.
+    fn in_repository(&self, name: &str, source: Option<&Path>) -> String {
+        let file = source.unwrap_or(name.as_ref());
+        location::in_repository(file, &self.root).unwrap_or_else(|| name.to_owned())
     }
 
     /// The errors and then the warnings, as the terminal shows them but without colour.

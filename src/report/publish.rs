@@ -2,6 +2,7 @@
 //! file: Markdown, CSV, JUnit or HTML.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use quick_junit::TestSuite;
 use serde::Serialize;
@@ -14,6 +15,9 @@ use super::{Document, html, junit};
 pub struct Notice {
     /// The source file that it is about.
     pub file: Option<String>,
+    /// Where that file lies on this machine, if `file` may not tell.
+    #[serde(skip)]
+    pub source: Option<PathBuf>,
     pub line: Option<usize>,
     /// One line.
     pub title: String,
@@ -25,6 +29,7 @@ impl Notice {
     pub fn new(file: Option<&str>, title: String, detail: String) -> Self {
         Self {
             file: file.map(str::to_owned),
+            source: None,
             line: None,
             title,
             detail,

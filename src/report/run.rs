@@ -7,7 +7,8 @@ use quick_junit::TestSuite;
 
 use super::csv::Cell;
 use super::style::unstyled;
-use super::{Document, Notice, Publish, html, junit, markdown, terminal};
+use super::{Document, Notice, Publish, html, junit, location, markdown, terminal};
+use judge_exec::verdict::Verdict;
 use judge_judging::run::RunResult;
 use judge_judging::run::baseline::ChangeKind;
 
@@ -21,7 +22,14 @@ impl Publish for RunResult {
         for submission in self.surprises() {
             let title = format!("{}: {}", submission.path, submission.headline());
             let detail = unstyled(|out| terminal::write_surprise(out, submission));
-            notices.push(Notice::new(Some(&submission.path), title, detail));
+            let line = || location::line_of_error(&submission.message, submission.path.as_ref());
+            notices.push(Notice {
+                source: submission.source.clone(),
+                line: (submission.verdict == Some(Verdict::Ce))
+                    .then(line)
+                    .flatten(),
+                ..Notice::new(Some(&submission.path), title, detail)
+            });
         }
         let changes = self.baseline.iter().flatten();
         for change in changes.filter(|it| it.kind == ChangeKind::Slower) {
@@ -57,7 +65,7 @@ impl Publish for RunResult {
     }
 
     fn test_suites(document: &Document<Self>) -> Vec<TestSuite> {
-        junit::of_run(&document.body)
+        junit::of_run(document)
     }
 
     fn write_page(out: &mut dyn Write, document: &Document<Self>) -> io::Result<()> {

@@ -20,6 +20,7 @@ impl Publish for StressResult {
     fn notices(&self) -> Vec<Notice> {
         let failed = self.counterexample.is_some() || self.compile_error.is_some();
         let finding = || Notice {
+            source: None,
             file: Some(self.solution.clone()),
             line: None,
             title: self.headline(),

@@ -116,6 +116,11 @@ fn the_guide_for_ci() {
     follow_guide("docs/guide-ci.md");
 }
 
+#[test]
+fn golden_files() {
+    follow_guide("docs/golden.md");
+}
+
 /// Its blocks stand alone: each starts in the checkout, or with `judge init` in an empty folder.
 #[test]
 fn the_readme() {

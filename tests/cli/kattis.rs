@@ -35,7 +35,7 @@ fn folders_and_comments_give_the_expected_verdicts() {
     let folder = package("");
     folder
         .write("submissions/accepted/notes.txt", "")
-        .write("submissions/accepted/b.hs", "")
+        .write("submissions/accepted/b.sno", "")
         .write(
             "submissions/other/a.sh",
             "exit 1 # @EXPECTED_RESULTS@: RUN-ERROR",

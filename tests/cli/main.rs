@@ -2,8 +2,10 @@
 
 mod audit;
 mod baseline;
+mod batch;
 mod browser;
 mod cases;
+mod ci;
 mod cluster;
 mod cms;
 mod describe;
@@ -14,6 +16,7 @@ mod engine;
 mod explanations;
 mod export;
 mod generators_yaml;
+mod golden;
 mod grade;
 mod handing_over;
 mod init;

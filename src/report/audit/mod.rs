@@ -59,6 +59,7 @@ fn notice(finding: &Finding) -> Notice {
     let remedy = format!("{}, or waive \"{}\"", finding.advice, finding.id);
     let lines = Vec::from_iter(finding.detail.iter().cloned().chain([remedy]));
     Notice {
+        source: None,
         file: finding.file.clone(),
         line: finding.line,
         title: finding.message.clone(),

@@ -153,7 +153,7 @@ fn a_family_that_changes_nothing_is_no_gap() {
     };
     assert_eq!(families(), 0);
     // Now the answer depends on the values, which are all tiny in the case.
-    folder.write("right.c", &folder.read("right.c").replace(body, SUM));
+    folder.write("right.c", folder.read("right.c").replace(body, SUM));
     assert!(families() > 0);
 }
 

@@ -104,6 +104,82 @@ fn pascal() {
 }
 
 #[test]
+fn csharp_with_big_integers() {
+    needs!("mcs");
+    accepts(
+        "my answer.cs",
+        "using System; using System.Linq; using System.Numerics;\n\
+         class A { static int Down(int n) => n == 0 ? 0 : Down(n - 1) + 0;\n\
+         static void Main() { var all = Console.ReadLine().Split().Select(BigInteger.Parse);\n\
+         Console.WriteLine(all.Aggregate(BigInteger.Add) + Down(200000)); } }",
+    );
+}
+
+#[test]
+fn haskell() {
+    needs!("ghc");
+    accepts(
+        "my-answer.hs",
+        "import qualified Data.Map ()\nmain = getLine >>= print . sum . map read . words",
+    );
+}
+
+#[test]
+fn ocaml() {
+    needs!("ocamlopt");
+    accepts(
+        "my-answer.ml",
+        "let _ = Str.regexp \" \"\nlet () = Scanf.scanf \" %d %d\" (fun a b -> print_int (a + b))",
+    );
+}
+
+#[test]
+fn ruby_with_deep_recursion() {
+    needs!("ruby");
+    accepts(
+        "a.rb",
+        "require 'set'\ndef down(n) n == 0 ? 0 : down(n - 1) end\nputs gets.split.sum(&:to_i) + down(100000)",
+    );
+}
+
+#[test]
+fn php_with_a_warning() {
+    needs!("php");
+    accepts(
+        "a.php",
+        "<?php fscanf(STDIN, '%d %d', $a, $b); echo $a + $b + $unset;",
+    );
+}
+
+#[test]
+fn perl() {
+    needs!("perl");
+    accepts("a.pl", "use List::Util 'sum'; print sum(split ' ', <>);");
+}
+
+#[test]
+fn a_syntax_error_in_a_script_is_ce() {
+    needs!("ruby", "php", "perl");
+    for name in ["a.rb", "a.php", "a.pl"] {
+        assert_eq!(
+            judge_source(name, "<?php (", "").verdicts(),
+            ["CE"],
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_row_with_its_own_interpreter_needs_no_built_in_compiler() {
+    let folder = sum_problem();
+    folder.write("a.hs", SUM_PY).write(
+        "judge.toml",
+        "languages.haskell.run = ['python3', '{main}']",
+    );
+    folder.json("run a.hs").deciding_case("AC");
+}
+
+#[test]
 fn scripts_with_and_without_an_extension() {
     accepts("a.sh", "read a b\r\necho $((a + b))\r\n");
     accepts("solve", &format!("#!/usr/bin/env python3\n{SUM_PY}"));

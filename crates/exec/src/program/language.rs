@@ -120,11 +120,14 @@ impl Language {
             self.extensions = bare.map(str::to_owned).collect();
         }
         if let Some(run) = settings.run {
-            self.run = run;
-            // Another interpreter must not depend on the built-in one's syntax check.
-            if self.family == Family::Python {
+            // Another interpreter must not depend on the built-in compiler or syntax check.
+            let is_interpreted = ["main", "source"]
+                .iter()
+                .any(|it| template::mentions(&run, it));
+            if self.family == Family::Python || is_interpreted && run.first() != self.run.first() {
                 self.compile.clear();
             }
+            self.run = run;
         }
         if let Some(compile) = settings.compile {
             self.compile = compile;

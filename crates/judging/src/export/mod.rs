@@ -116,8 +116,9 @@ impl Export<'_> {
             self.leave_out("what [languages] changes", why);
         }
         let mut options = self.suite.cases.iter().map(|case| &case.options);
-        if options.any(|it| !it.solution_args.is_empty() || !it.files.is_empty()) {
-            let why = "the format cannot give a solution the arguments or files of a case";
+        if options.any(|it| !it.solution_args.is_empty() || !it.files.is_empty() || it.status != 0)
+        {
+            let why = "the format has no place for the arguments, files or exit status of a case";
             return Err(self.refusal(why));
         }
         if !problem.answer_validators.is_empty() {

@@ -48,10 +48,15 @@ impl Problem {
     }
 
     /// The options, such as the checker's arguments, of the case whose input is `path`. An input
-    /// from outside the suite gets those of the last case.
+    /// from outside the suite gets those of the last case, less what its own files add to them.
     pub fn options_for(&self, path: &Path) -> Arc<CaseOptions> {
-        let case = self.case_at(path).or(self.cases.last());
-        case.map(|case| case.options.clone()).unwrap_or_default()
+        let is_package = !self.verify_answers;
+        match (self.case_at(path), self.cases.last()) {
+            (Some(case), _) => case.options.clone(),
+            (None, Some(last)) if is_package => last.options.clone(),
+            (None, Some(last)) => Arc::new(last.options.calling_as(&CaseOptions::default())),
+            (None, None) => Arc::default(),
+        }
     }
 
     /// A solution named on the command line. It is built as the problem would build it.

@@ -7,6 +7,7 @@
 
 mod archive;
 mod attachments;
+mod call;
 mod cms;
 mod companion;
 mod conventions;
@@ -46,7 +47,7 @@ pub use manifest::Manifest;
 pub use metadata::Metadata;
 pub use model::*;
 pub use overrides::Overrides;
-pub use plain::{FOUND, GENERATED};
+pub use plain::{FOUND, GENERATED, new_answer};
 pub use scoring::{Acceptance, Aggregation, Grading, Group, Member};
 pub use sources::{is_header, language_of, mentions};
 pub use statement::{StatementUse, Unstated};

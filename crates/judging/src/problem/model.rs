@@ -167,6 +167,17 @@ impl Problem {
         }
     }
 
+    /// Gives all cases these options, but leaves each its own way to call the solution.
+    pub(super) fn share_options(&mut self, shared: CaseOptions) {
+        let shared = Arc::new(shared);
+        for case in &mut self.cases {
+            case.options = match *case.options == CaseOptions::default() {
+                true => shared.clone(),
+                false => Arc::new(shared.calling_as(&case.options)),
+            };
+        }
+    }
+
     /// The name of the rule that makes `case`, unless it is a file.
     pub fn rule_of(&self, case: &Case) -> Option<&str> {
         match case.input {
@@ -456,11 +467,13 @@ impl InputSource {
     }
 }
 
-/// What packages may set for a single case or a group.
+/// What may be set for a single case or a group.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct CaseOptions {
     pub group: Option<String>,
     pub solution_args: Vec<String>,
+    /// The exit status that the solution must give.
+    pub status: u8,
     pub checker_args: Vec<String>,
     /// The checker's points that mean full credit. Its points are then a share of the case's.
     pub full_points: Option<f64>,
@@ -470,6 +483,18 @@ pub struct CaseOptions {
     pub answer_validator_args: Vec<Vec<String>>,
     /// Laid in the solution's working folder: the name there, and the file to copy.
     pub files: Vec<(String, PathBuf)>,
+}
+
+impl CaseOptions {
+    /// These options, with the arguments, the files and the exit status of `other`.
+    pub(super) fn calling_as(&self, other: &Self) -> Self {
+        Self {
+            solution_args: other.solution_args.clone(),
+            files: other.files.clone(),
+            status: other.status,
+            ..self.clone()
+        }
+    }
 }
 
 /// A source of generated cases.

@@ -350,12 +350,10 @@ fn use_case_folder(problem: &mut Problem, shell: &Path, folder: &Path) -> Result
     let listing = plain::list(&folder, has_rules.then_some(plain::GENERATED))?;
     let keeps_rules =
         has_rules && (listing.cases.is_empty() || folder.join(plain::GENERATED).is_dir());
-    let options = Arc::new(options_for_new_cases(problem));
+    let options = options_for_new_cases(problem);
     let mut earlier = std::mem::take(&mut problem.cases);
     listing.give_to(problem);
-    for case in &mut problem.cases {
-        case.options = options.clone();
-    }
+    problem.share_options(options);
     earlier.retain(|case| keeps_rules && !matches!(case.input, InputSource::File(_)));
     problem.cases.extend(earlier);
     // An archive is unpacked into the cache, where new cases would be lost, so none are written.

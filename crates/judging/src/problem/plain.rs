@@ -6,9 +6,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::call::{ARGS, Calls, STATUS, describes_call};
 use super::naming::{Likelihood, Naming, looks_like_answer};
 use super::tree::{self, TreeEntry, natural_key};
 use super::{Case, InputSource, Problem, Unstated};
+use judge_exec::data::Data;
 use judge_exec::error::{Error, Result, shown};
 
 /// Where `gen` writes, below a problem's folder of cases.
@@ -85,8 +87,9 @@ fn discover(root: &Path) -> Result<(PathBuf, CaseListing)> {
         }
     }
     let mut listing = pair(files)?;
-    // Here a stray `a.out` is not an answer that lacks an input.
+    // Here a stray `a.out` is not an answer that lacks an input, and a `build.args` is no case.
     listing.orphans = None;
+    (listing.cases).retain(|case| case.made.is_none() || case.answer.is_some());
     if listing.cases.is_empty() {
         return Ok((root.join(USUAL_FOLDERS[0]), CaseListing::default()));
     }
@@ -122,12 +125,22 @@ fn pair(files: Vec<TreeEntry>) -> Result<CaseListing> {
 fn find_answers(files: &[TreeEntry]) -> Result<CaseListing> {
     let mut inputs = Vec::new();
     let present = HashSet::<String>::from_iter(files.iter().map(|file| file.name.to_lowercase()));
-    for file in files {
-        if let Some(mut naming) = Naming::of(&file.name) {
+    let calls = Calls::among(files);
+    let mut taken_args = HashSet::new();
+    // A file of arguments stands in for the input of a case that has none, so those come last.
+    let lone_args = files.iter().filter(|it| it.name.ends_with(ARGS));
+    for file in (files.iter().filter(|it| !describes_call(&it.name))).chain(lone_args) {
+        if let Some(mut naming) = Naming::of(&file.name)
+            && !taken_args.contains(&*file.name)
+        {
             // Keeping all the names that an answer might have would take 600 bytes a case.
             let is_present = |name: &&String| present.contains(&name.to_lowercase());
             naming.answers = naming.answers.iter().filter(is_present).cloned().collect();
             naming.answers.shrink_to_fit();
+            if let Some((args, _)) = calls.file(&naming.case, &file.name, ARGS) {
+                naming.likelihood = Likelihood::Certain;
+                taken_args.insert(args);
+            }
             inputs.push((file, naming, None));
         }
     }
@@ -153,8 +166,21 @@ fn find_answers(files: &[TreeEntry]) -> Result<CaseListing> {
     let mut cases = Vec::new();
     let mut names = HashSet::new();
     let mut unanswered = Vec::new();
+    let mut own_options = HashMap::new();
+    let mut in_calls = HashSet::new();
+    for (file, naming, _) in &inputs {
+        if let Some(call) = calls.of(&naming.case, &file.name)? {
+            own_options.insert(&file.name, Arc::new(call.options));
+            in_calls.extend(call.used);
+        }
+    }
+    unused.retain(|name, _| !in_calls.contains(name));
     let options = Arc::default();
     for (file, naming, answer) in &inputs {
+        let own_options = own_options.get(&file.name);
+        if answer.is_none() && own_options.is_none() && in_calls.contains(&*file.name) {
+            continue;
+        }
         if answer.is_none() && naming.likelihood != Likelihood::Certain {
             if naming.likelihood == Likelihood::Likely && unused.contains_key(&*file.name) {
                 unanswered.push(&*file.path);
@@ -169,17 +195,39 @@ fn find_answers(files: &[TreeEntry]) -> Result<CaseListing> {
             let message = format!("two files give the case `{}`", naming.case);
             return Err(Error::new(message).help("rename one of them"));
         };
-        let mut case = Case::new(name, InputSource::File(file.path.clone()), &options);
+        let options = own_options.unwrap_or(&options);
+        let mut case = Case::new(name, InputSource::File(file.path.clone()), options);
+        case.made = file.name.ends_with(ARGS).then(Data::default);
         case.answer = answer.map(Path::to_owned);
         unused.remove(&*file.name);
         cases.push(case);
     }
-    unused.retain(|name, _| looks_like_answer(name));
+    unused.retain(|name, _| looks_like_answer(name) || name.ends_with(STATUS));
     Ok(CaseListing {
         cases,
         unanswered: left_out(unanswered, "looks like an input, but has no answer"),
         orphans: left_out(unused.into_values().collect(), "has no input"),
     })
+}
+
+/// Where to write the answer of the input `path`, so that it is named like the problem's others.
+pub fn new_answer(problem: &Problem, path: &Path) -> Option<PathBuf> {
+    let folder = problem.cases_dir.as_ref()?;
+    let choices = |input: &Path| {
+        let naming = Naming::of(input.strip_prefix(folder).ok()?.to_str()?)?;
+        Some(Vec::from_iter(
+            naming.answers.iter().map(|it| folder.join(it)),
+        ))
+    };
+    let own = choices(path)?;
+    let mut answered = problem.cases.iter().filter(|it| it.answer.is_some());
+    let usual = answered.find_map(|case| {
+        let choices = choices(case.files().next()?).filter(|it| it.len() == own.len())?;
+        choices
+            .iter()
+            .position(|it| Some(it) == case.answer.as_ref())
+    });
+    own.into_iter().nth(usual.unwrap_or(0))
 }
 
 /// A warning that names the first few of `paths`.

@@ -21,6 +21,7 @@ mod submission_run;
 mod summary;
 mod time_limit;
 mod tracker;
+mod update;
 mod warnings;
 pub mod watch;
 
@@ -34,6 +35,7 @@ pub use score::rounded as round_score;
 pub use shard::Shard;
 pub use summary::{counted, duration, show_kib, show_ms, show_score};
 pub use time_limit::infer_time_limit;
+pub use update::update_answers;
 pub use warnings::check_generated_files;
 
 use crate::problem::{Problem, Submission};
@@ -275,6 +277,7 @@ impl SubmissionResult {
     fn of(submission: &Submission) -> Self {
         Self {
             path: submission.name.clone(),
+            source: submission.program.source_paths().into_iter().next(),
             expected: submission.expectation.to_string(),
             ..Self::default()
         }

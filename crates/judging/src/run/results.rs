@@ -1,6 +1,7 @@
 //! What judging found. These types are the JSON report of `judge run`, so fields may be added, but
 //! never renamed or removed. A *shard* is the part of the work that `--shard` selects.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -23,9 +24,22 @@ pub struct RunResult {
     /// With `--baseline`, what changed since that report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Vec<Change>>,
+    /// With `--update`, the answers that were written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub updates: Option<Vec<AnswerUpdate>>,
     /// Whether the text report shows what was printed on the cases that pass.
     #[serde(skip)]
     pub shows_output: bool,
+}
+
+/// An answer file that `--update` wrote.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct AnswerUpdate {
+    pub path: String,
+    /// Whether the case had no answer file before.
+    pub is_new: bool,
+    /// Its `answer` is the old text, and its `output` the new one. Null for a new, empty file.
+    pub diff: Option<Diff>,
 }
 
 /// The results of one problem's submissions.
@@ -66,6 +80,9 @@ pub struct CaseNote {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SubmissionResult {
     pub path: String,
+    /// Where its source lies on this machine.
+    #[serde(skip)]
+    pub source: Option<PathBuf>,
     pub status: Status,
     /// That of the first failing case. Null unless the status is `judged`.
     pub verdict: Option<Verdict>,

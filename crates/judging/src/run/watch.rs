@@ -23,8 +23,9 @@ const QUIET: Duration = Duration::from_millis(100);
 const BUILD_FOLDERS: [&str; 3] = ["target", "node_modules", "__pycache__"];
 /// The extensions that matter, besides those of the languages. Any other file, such as a log of
 /// this very command, is ignored.
-const EXTENSIONS: [&str; 13] = [
+const EXTENSIONS: [&str; 15] = [
     "h", "hh", "hpp", "inc", "in", "ans", "out", "spec", "toml", "yaml", "xml", "ini", "zip",
+    "args", "status",
 ];
 
 /// What to watch.

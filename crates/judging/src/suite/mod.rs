@@ -284,6 +284,9 @@ pub fn input_key(trial: Trial) -> Result<Key> {
     for (index, list) in lists.enumerate().filter(|(_, list)| !list.is_empty()) {
         key = (list.iter()).fold(key.with(format!("list {index}")), Key::with);
     }
+    if options.status != 0 {
+        key = key.with(format!("status {}", options.status));
+    }
     if let Some(points) = options.full_points {
         key = key.with(format!("full {points}"));
     }

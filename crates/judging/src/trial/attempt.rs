@@ -175,7 +175,7 @@ impl Harness<'_> {
                 _ => {}
             }
         }
-        let mut attempt = Attempt::of(run, allowance);
+        let mut attempt = Attempt::of(run, allowance, trial.options.status);
         attempt.lead_with_finding(request.solution);
         attempt.failure = attempt.failure.or(unwritten.map(|it| Ruling::new(Wa, it)));
         if attempt.output.is_empty() {
@@ -219,12 +219,13 @@ impl Harness<'_> {
 }
 
 impl Attempt {
-    pub(super) fn of(run: Captured, allowance: Allowance) -> Self {
-        let failure = failure_of(&run, allowance);
+    /// `status` is the exit status that the run must give.
+    pub(super) fn of(run: Captured, allowance: Allowance, status: u8) -> Self {
+        let failure = failure_of(&run, allowance, status);
         let timed_out = failure.as_ref().map(|it| it.verdict) == Some(Tle);
         Self {
             outcome: run.outcome,
-            doubtful: run.outcome.seems_killed()
+            doubtful: failure.is_some() && run.outcome.seems_killed()
                 || timed_out && matches!(run.outcome.breach, None | Some(Breach::Wall)),
             output: run.stdout,
             stderr: run.stderr,
@@ -237,7 +238,7 @@ impl Attempt {
 }
 
 /// The verdict and the reason if the run broke a limit or crashed.
-fn failure_of(run: &Captured, allowance: Allowance) -> Option<Ruling> {
+fn failure_of(run: &Captured, allowance: Allowance, status: u8) -> Option<Ruling> {
     let outcome = run.outcome;
     let what = || format!("the solution {}", outcome.describe());
     let over_memory = || format!("over the memory limit of {}", show_size(allowance.memory));
@@ -262,7 +263,8 @@ fn failure_of(run: &Captured, allowance: Allowance) -> Option<Ruling> {
             let cause = format!(", with {cpu} of CPU time: it sleeps or is blocked");
             fails(Tle, what() + &cause)
         }
-        None if outcome.succeeded() => None,
+        None if outcome.exit_code() == Some(status.into()) => None,
+        None if status != 0 => fails(Re, format!("{}, but must exit with {status}", what())),
         None => fails(Re, what()),
     }
 }

@@ -167,7 +167,7 @@ fn decide(mut record: DialogueResult, ruling: Ruling, allowance: Allowance) -> A
     }
     let stderr = record.interactor.stderr_tail();
     let hit_end_of_input = END_OF_INPUT.iter().any(|sign| stderr.contains(sign));
-    let mut attempt = Attempt::of(record.solution, allowance);
+    let mut attempt = Attempt::of(record.solution, allowance, 0);
     let ruling = match record.ending {
         Ending::SolutionFailed | Ending::Cancelled => return attempt,
         Ending::Deadlocked => {

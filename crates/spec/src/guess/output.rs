@@ -110,12 +110,10 @@ fn is_about_printing(sentence: &Sentence) -> bool {
         .take_while(|it| !it.is_word("any arbitrary"));
     let before = Vec::from_iter(before);
     let mut last = before.iter().rev().take(3);
-    let mut verbs = before
-        .iter()
-        .rev()
-        .filter(|it| it.is_word(PRINT) || it.is_word("if"));
-    let is_condition = verbs.next().is_some_and(|it| it.is_word("if"));
-    !last.any(|it| it.is_word("not")) && !(is_condition && sentence.has("can could"))
+    let verb = (before.iter()).rfind(|it| it.is_word(PRINT) || it.is_word("if"));
+    let is_condition = verb.is_some_and(|it| it.is_word("if"));
+    let is_story = is_condition && sentence.has("can could");
+    !is_story && !last.any(|it| it.is_word("not"))
 }
 
 /// The checker for a sentence such as "an absolute error of 10^-6 is allowed".

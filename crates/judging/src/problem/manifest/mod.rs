@@ -10,7 +10,6 @@ mod submissions;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -229,13 +228,10 @@ impl ManifestFile {
             let help = "set `checker = \"kattis\"`, or name a program";
             return Err(self.error(args, message).help(help));
         }
-        let options = Arc::new(CaseOptions {
+        problem.share_options(CaseOptions {
             checker_args: table.checker_args.as_deref().cloned().unwrap_or_default(),
             ..CaseOptions::default()
         });
-        for case in &mut problem.cases {
-            case.options = Arc::clone(&options);
-        }
         Ok(())
     }
 

@@ -9,12 +9,12 @@ use rayon::prelude::*;
 
 use super::pool::{Entry, Feature, Pool};
 use super::suspects::{EASY, Suspects};
-use super::{Hardening, Resisted};
+use super::{Hardening, ProblemHardening, Resisted};
 use crate::audit::cover::GreedyCover;
 use crate::audit::{Finding, FindingKind, gaps};
 use crate::feedback::loops::LOOPS;
 use judge_exec::error::{Error, Result};
-use judge_exec::process::{NEVER, Start};
+use judge_exec::process::Start;
 
 /// The worth of catching a suspect or reaching a bound that the suite misses.
 const REQUIRED: f64 = 1e5;
@@ -25,15 +25,8 @@ const RARE: f64 = 5.0;
 /// How many inputs [`ranked`] puts in order. The others follow as they are.
 const RANKED: usize = 300;
 
-/// The new cases, and what the suite is with them.
-pub struct Choice {
-    /// Each one's index in the pool, and the findings that it settles.
-    pub cases: Vec<(usize, Vec<Finding>)>,
-    pub case_count: usize,
-    pub bytes: u64,
-    pub was_over_budget: bool,
-    pub resisted: Vec<Resisted>,
-}
+/// A new case: its index in the pool, and the findings that it settles.
+pub type Chosen = (usize, Vec<Finding>);
 
 /// A feature within a scope.
 type Goal = (usize, Feature);
@@ -164,8 +157,13 @@ fn finding(pool: &Pool, suspects: &Suspects, feature: Feature) -> Finding {
     }
 }
 
-/// Chooses the new cases. Each is confirmed in fresh processes first.
-pub fn choose(pool: &Pool, suspects: &Suspects, plan: Hardening) -> Result<Choice> {
+/// Chooses the new cases, and reports what the suite is with them. Each is confirmed cold first.
+pub fn choose(
+    pool: &Pool,
+    suspects: &Suspects,
+    plan: Hardening,
+    report: &mut ProblemHardening,
+) -> Result<Vec<Chosen>> {
     let entries = &pool.entries;
     let goals = Goals::of(&Vec::from_iter(entries));
     let in_suite = &entries[..entries.partition_point(|it| it.is_in_suite)];
@@ -173,12 +171,6 @@ pub fn choose(pool: &Pool, suspects: &Suspects, plan: Hardening) -> Result<Choic
     let was_over_budget = case_count > plan.max_cases || bytes > plan.max_size;
 
     let findings = Vec::from_iter(goals.list.iter().map(|it| finding(pool, suspects, it.1)));
-    let missed = |feature| match feature {
-        Feature::Catch(index) => {
-            Some(index).filter(|&it| !suspects.list[it].tries.is_caught_by_suite)
-        }
-        _ => None,
-    };
     let worths = (0..goals.list.len()).map(|goal| match () {
         () if was_over_budget || pool.context.is_waived(&findings[goal].id) => (0.0, false),
         () => worth(&goals, goal, suspects),
@@ -188,7 +180,9 @@ pub fn choose(pool: &Pool, suspects: &Suspects, plan: Hardening) -> Result<Choic
     let cost = |at: usize| 1.0 + (entries[at].bytes() as f64 / share).sqrt();
     let mut cover = GreedyCover::new(&goals.sets, worths.collect(), cost);
     for (goal, &(_, feature)) in goals.list.iter().enumerate() {
-        if let Some(index) = missed(feature) {
+        if let Feature::Catch(index) = feature
+            && !suspects.list[index].tries.is_caught_by_suite
+        {
             let is_mutant = suspects.list[index].is_mutant();
             cover.add_bonus(goal, if is_mutant { REQUIRED } else { 1e3 * REQUIRED });
         }
@@ -230,14 +224,10 @@ pub fn choose(pool: &Pool, suspects: &Suspects, plan: Hardening) -> Result<Choic
             break;
         }
     }
-    let resisted = resisted(pool, suspects, &settled);
-    Ok(Choice {
-        cases,
-        case_count,
-        bytes,
-        was_over_budget,
-        resisted,
-    })
+    report.resisted = resisted(pool, suspects, &settled);
+    (report.case_count, report.bytes) = (case_count, bytes);
+    report.was_over_budget = was_over_budget;
+    Ok(cases)
 }
 
 /// The suspects and the bounds that the suite misses even with the `settled` features.
@@ -269,16 +259,11 @@ fn resisted(pool: &Pool, suspects: &Suspects, settled: &HashSet<Feature>) -> Vec
 /// that it is said to catch fails it.
 fn is_confirmed(pool: &Pool, suspects: &Suspects, entry: &Entry) -> Result<bool> {
     let harness = &pool.context.harness;
+    let trial = harness.trial(entry.input(), &entry.case.options);
     for solution in &pool.context.accepted {
-        let trial = pool
-            .explorer
-            .domain
-            .trial(entry.input(), Start::Cold, NEVER);
-        let ruling = harness
-            .judge(&solution.runnable, trial, &entry.case.answer)?
-            .ruling;
-        if !ruling.accepts() {
-            let (name, verdict) = (solution.name(), ruling.verdict);
+        let judged = harness.judge(&solution.runnable, trial, &entry.case.answer)?;
+        if !judged.ruling.accepts() {
+            let (name, verdict) = (solution.name(), judged.ruling.verdict);
             let message = format!("{name} should pass, but gets {verdict} on a legal input");
             let help = "`judge stress` shrinks such an input; until it passes, none is added";
             harness.engine.warn(&Error::new(message).help(help));

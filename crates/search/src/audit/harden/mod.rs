@@ -114,26 +114,22 @@ pub fn harden(
         packing::pack_tests(&mut pool, &suspects)?;
     }
 
-    let choice = timed("choosing", || choice::choose(&pool, &suspects, plan))?;
-    let (added, kept, removed) = match is_unchanged {
-        true => (Vec::new(), written.names().len(), Vec::new()),
-        false => written.replace(&pool, &choice.cases, settings, plan.dry_run)?,
-    };
-    Ok(ProblemHardening {
+    let mut report = ProblemHardening {
         name: problem.name.clone(),
         mutants: suspects.counts(),
         inputs_tried: pool.entries.iter().filter(|it| !it.is_in_suite).count() as u64,
-        added,
-        kept,
-        removed,
         is_unchanged,
-        case_count: choice.case_count,
-        bytes: choice.bytes,
-        was_over_budget: choice.was_over_budget,
-        resisted: choice.resisted,
         skipped: [&context.skipped[..], &suspects.skipped].concat(),
         guess,
-    })
+        ..ProblemHardening::default()
+    };
+    let choose = || choice::choose(&pool, &suspects, plan, &mut report);
+    let chosen = timed("choosing", choose)?;
+    match is_unchanged {
+        true => report.kept = written.names().len(),
+        false => written.replace(&pool, &chosen, settings, plan.dry_run, &mut report)?,
+    }
+    Ok(report)
 }
 
 /// Fills the pool with small inputs and then large ones, for the whole problem and each subtask.

@@ -22,29 +22,20 @@ pub fn pack_tests(pool: &mut Pool, suspects: &Suspects) -> Result<()> {
     let is_tiny = |it: &Entry| !it.is_in_suite && !it.is_large && it.input().len() <= TINY;
     let tiny = (0..pool.entries.len()).filter(|&at| is_tiny(&pool.entries[at]));
     let mut order = ranked(pool, tiny.collect());
-    order.sort_by_key(|&at| {
-        !pool.entries[at]
-            .features
-            .iter()
-            .any(|it| matches!(it, Feature::Catch(_)))
-    });
+    let is_catch = |it: &Feature| matches!(it, Feature::Catch(_));
+    order.sort_by_key(|&at| !pool.entries[at].features.iter().any(is_catch));
     let mut by_groups = BTreeMap::<_, Vec<_>>::new();
     for at in order.into_iter().take(MOST_PACKED) {
-        by_groups
-            .entry(pool.entries[at].groups.clone())
-            .or_default()
-            .push(at);
+        let groups = pool.entries[at].groups.clone();
+        by_groups.entry(groups).or_default().push(at);
     }
     for members in by_groups.into_values() {
         let inputs = members.iter().map(|&at| read(pool.entries[at].input()));
         let inputs: Vec<_> = inputs.collect::<Result<_>>()?;
         let mut start = 0;
         while let Some((bytes, count)) = spec.join_tests(&inputs[start..]) {
-            let parts = Vec::from_iter(
-                members[start..][..count]
-                    .iter()
-                    .map(|&at| &pool.entries[at]),
-            );
+            let parts = &members[start..][..count];
+            let parts = Vec::from_iter(parts.iter().map(|&at| &pool.entries[at]));
             start += count;
             let packed = Candidate::new(bytes, format!("the tests of {count} small inputs"));
             if count > 1

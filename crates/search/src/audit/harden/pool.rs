@@ -105,12 +105,9 @@ impl<'a> Pool<'a> {
         let observed = explorer.observe_suite(context)?;
         for (case, observed) in context.suite.cases.iter().zip(observed) {
             let mut entry = pool.entry(Candidate::of_case(case, None), case.clone(), &observed)?;
-            let has_it = |&at: &usize| {
-                members[at]
-                    .as_ref()
-                    .is_none_or(|it| it.contains(&*case.name))
-            };
-            entry.scopes = (0..members.len()).filter(has_it).collect();
+            let lacks_it =
+                |at: &usize| matches!(&members[*at], Some(it) if !it.contains(&*case.name));
+            entry.scopes = (0..members.len()).filter(|at| !lacks_it(at)).collect();
             entry.is_in_suite = true;
             pool.digests.insert(*digest(&case.input)?.as_bytes());
             pool.entries.push(entry);
@@ -137,12 +134,8 @@ impl<'a> Pool<'a> {
             let drawn = drawn.map(|it| Candidate::new(it, format!("a draw with {bound}")));
             drawn.map_or(Ok(None), |it| self.explorer.domain.admit(it, NEVER))
         };
-        let drawn: Vec<_> = self
-            .bounds
-            .par_iter()
-            .map(reaching)
-            .collect::<Result<_>>()?;
-        Ok(drawn.into_iter().flatten().collect())
+        let drawn = self.bounds.par_iter().map(reaching);
+        drawn.filter_map(Result::transpose).collect()
     }
 
     /// Adds those of these valid inputs that are new and have an answer.
@@ -170,10 +163,8 @@ impl<'a> Pool<'a> {
                     && let Some(entry) = self.new_entry(candidate, &observed)?
                 {
                     let mut new = new.lock();
-                    if new
-                        .get(&digest)
-                        .is_none_or(|it| candidate.origin < it.candidate.origin)
-                    {
+                    let known = new.get(&digest).map(|it| &it.candidate.origin);
+                    if known.is_none_or(|origin| candidate.origin < *origin) {
                         new.insert(digest, entry);
                     }
                 }
@@ -212,10 +203,7 @@ impl<'a> Pool<'a> {
         entry.groups = placement.groups.iter().map(|it| it.name.clone()).collect();
         entry.costs_points = placement.costs_points();
         for (index, scope) in self.scopes.iter().enumerate() {
-            if scope
-                .group
-                .is_some_and(|it| !entry.groups.contains(&it.name))
-            {
+            if matches!(scope.group, Some(group) if !entry.groups.contains(&group.name)) {
                 continue;
             }
             entry.scopes.push(index);

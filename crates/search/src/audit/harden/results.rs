@@ -17,7 +17,7 @@ pub struct HardenResult {
 }
 
 /// What was added to one problem, and what it still lacks.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct ProblemHardening {
     pub name: String,
     /// Before any case was added.

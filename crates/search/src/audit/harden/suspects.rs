@@ -119,8 +119,8 @@ impl<'a> Suspects<'a> {
         let new = (self.next_entry..pool.entries.len()).filter(|&at| !pool.entries[at].is_large);
         let order = ranked(pool, new.collect());
         self.next_entry = pool.entries.len();
-        let open = |it: &Suspect| it.wants_more().then_some(&order[..]);
-        self.try_each(pool, deadline, open, Suspect::has_enough)
+        let open = |it: &Suspect| (!it.has_enough(&it.tries)).then_some(&order[..]);
+        self.try_each(pool, deadline, open, |it, tries, _| it.has_enough(tries))
     }
 
     /// Tries on the large inputs those that the suite's small cases miss.
@@ -198,7 +198,7 @@ impl<'a> Suspects<'a> {
 
     /// The entries that catch a suspect for which more are sought.
     pub fn rare_catches(&self) -> impl Iterator<Item = usize> {
-        let open = self.list.iter().filter(|it| it.wants_more());
+        let open = self.list.iter().filter(|it| !it.has_enough(&it.tries));
         open.flat_map(|it| it.tries.catches.iter().copied())
     }
 
@@ -211,11 +211,8 @@ impl<'a> Suspects<'a> {
     /// What the suite made of the mutants.
     pub fn counts(&self) -> MutantCounts {
         let mut counts = self.left_out;
-        for mutant in self
-            .list
-            .iter()
-            .filter(|it| it.is_mutant() && it.scope == 0)
-        {
+        let mutants = self.list.iter().filter(|it| it.is_mutant());
+        for mutant in mutants.filter(|it| it.scope == 0) {
             match () {
                 () if mutant.tries.is_caught_by_suite => counts.caught += 1,
                 () if self.has_survived(mutant) => counts.survived += 1,
@@ -235,19 +232,10 @@ impl Suspect {
         !self.is_mutant() || self.finding.change == Some(Change::NarrowerType)
     }
 
-    fn wants_more(&self) -> bool {
-        !self.has_enough(&self.tries, false)
-    }
-
-    fn has_enough(&self, tries: &Tries, _: bool) -> bool {
+    fn has_enough(&self, tries: &Tries) -> bool {
         let catches = tries.catches.len();
         let is_easy = tries.count <= EASY * catches as u64;
-        catches
-            >= if is_easy && self.is_mutant() {
-                CATCHES_IF_EASY
-            } else {
-                CATCHES_IF_HARD
-            }
+        catches >= CATCHES_IF_HARD || is_easy && self.is_mutant() && catches >= CATCHES_IF_EASY
     }
 
     /// Whether failing `entry` would count. A submission has been judged on the suite already.

@@ -7,9 +7,9 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::choice::Chosen;
 use super::pool::Pool;
-use super::{Added, Hardening};
-use crate::audit::Finding;
+use super::{Added, Hardening, ProblemHardening};
 use crate::audit::context::AuditContext;
 use crate::candidate::digest;
 use crate::{Candidate, Domain};
@@ -112,18 +112,17 @@ impl Written {
     }
 
     /// Writes the `chosen` entries, and only then removes the earlier cases that are not among them.
-    /// Returns the new cases, how many were kept, and the paths of those that were removed.
     pub fn replace(
         mut self,
         pool: &Pool,
-        chosen: &[(usize, Vec<Finding>)],
+        chosen: &[Chosen],
         settings: Key,
         dry_run: bool,
-    ) -> Result<(Vec<Added>, usize, Vec<String>)> {
+        report: &mut ProblemHardening,
+    ) -> Result<()> {
         let digests = chosen.iter().map(|it| digest(pool.entries[it.0].input()));
         let digests: Vec<_> = digests.collect::<Result<_>>()?;
         let stamp = stamp(settings, digests.iter().copied());
-        let mut added = Vec::new();
         for ((at, settles), digest) in chosen.iter().zip(digests) {
             let entry = &pool.entries[*at];
             let (input, answer) = (entry.input(), &entry.case.answer);
@@ -142,7 +141,7 @@ impl Written {
             let strategy = entry.candidate.strategy().filter(|_| entry.is_large);
             let label = strategy.map_or(LABEL.to_owned(), |it| format!("{LABEL}-{it}"));
             let save = || save_found(&pool.context.harness, &label, input, answer, &note);
-            added.push(Added {
+            report.added.push(Added {
                 path: (!dry_run).then(save).transpose()?.map(|it| shown(&it)),
                 origin: origin.clone(),
                 input: Excerpt::head(input, EMBED_LIMIT),
@@ -156,11 +155,8 @@ impl Written {
                 fs::remove_file(path).on_path("remove", path)?;
             }
         }
-        let kept = chosen.len() - added.len();
-        Ok((
-            added,
-            kept,
-            self.0.iter().map(|it| shown(&it.path)).collect(),
-        ))
+        report.kept = chosen.len() - report.added.len();
+        report.removed = self.0.iter().map(|it| shown(&it.path)).collect();
+        Ok(())
     }
 }
