@@ -9,6 +9,7 @@ import tempfile
 import uuid
 from pathlib import Path
 
+from batching import batch, stream
 from execution import java, load
 from grading import grade, roster
 from kinds import checktestdata, kinds
@@ -261,6 +262,8 @@ BENCHMARKS = [
     harden,
     grade,
     roster,
+    batch,
+    stream,
 ]
 
 

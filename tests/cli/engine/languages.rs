@@ -107,7 +107,7 @@ fn pascal() {
 fn csharp_with_big_integers() {
     needs!("mcs");
     accepts(
-        "my answer.cs",
+        "my-answer.cs",
         "using System; using System.Linq; using System.Numerics;\n\
          class A { static int Down(int n) => n == 0 ? 0 : Down(n - 1) + 0;\n\
          static void Main() { var all = Console.ReadLine().Split().Select(BigInteger.Parse);\n\

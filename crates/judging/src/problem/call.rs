@@ -58,7 +58,8 @@ impl<'a> Calls<'a> {
             if text.contains('\0') {
                 return Err(error("an argument cannot hold a zero byte"));
             }
-            let words = shlex::split(&text);
+            // shlex would make an empty argument of a backslash that continues a line.
+            let words = shlex::split(&text.replace(" \\\n", " "));
             options.solution_args = words.ok_or_else(|| error("a quote is not closed"))?;
             used.push(name);
             let folder = split_folder(name).0;

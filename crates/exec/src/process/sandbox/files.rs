@@ -31,6 +31,7 @@ const SYSTEM: &[&str] = &[
     "/dev/random",
     "/dev/urandom",
     "/etc/ssl/openssl.cnf",
+    "/var/lib/ghc",
 ];
 /// Entries of /etc whose names begin so are readable too: the loader and toolchains need them.
 const SYSTEM_SETTINGS: &[&str] = &[
