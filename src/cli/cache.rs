@@ -48,6 +48,9 @@ pub struct CacheResult {
 
 pub fn execute(args: &Args, session: &Session, result: &mut CacheResult) -> Result<()> {
     let (store, limit) = (Store::open()?, session.global.cache_limit);
+    if let Some(warning) = store.warning() {
+        session.warn(warning);
+    }
     *result = measure(&store, limit);
     if args.action == Action::Clean {
         let before = result.bytes;

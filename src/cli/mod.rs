@@ -40,6 +40,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::report::{Document, json};
 use command_line::CommandLine;
 use judge_exec::error::Error;
+use judge_exec::store::Store;
 use judge_judging::problem::StatementUse;
 use options::Global;
 use session::{Exit, Session};
@@ -126,6 +127,7 @@ pub fn main() -> ExitCode {
         // clap reports `--help` and `--version` as errors too.
         Err(_) => help::print(),
     };
+    Store::remove_temporary();
     ExitCode::from(exit as u8)
 }
 

@@ -7,7 +7,6 @@
 //! A bad hand-in affects only its own row. It scores 0, with a reason, if the fault is the
 //! student's, and gets no score if the fault may lie elsewhere.
 
-mod copies;
 mod counterexample;
 mod enrolment;
 mod export;
@@ -31,13 +30,12 @@ pub use gradebook::Gradebook;
 pub use record::Scrubber;
 pub use results::*;
 
-use copies::Copies;
 use counterexample::Searcher;
 use hand_in::HandedFile;
 use judge_exec::error::{Error, Result, shown};
 use judge_exec::process::interrupted;
 use judge_exec::program::{BuildError, Origin, Program};
-use judge_exec::store::Key;
+use judge_exec::store::{Key, PrivateFolder};
 use judge_exec::verdict::{Expectation, Verdict};
 use judge_judging::problem::{Aggregation, Group, Problem, Submission, natural_key};
 use judge_judging::run::{self, MergeInfo, Options, Shard};
@@ -83,7 +81,8 @@ pub struct Class<'a> {
     problems: Vec<String>,
     /// The files of each student in the result. `None` if an unmatched hand-in may be theirs.
     hand_ins: Vec<Option<Vec<HandedFile>>>,
-    copies: Copies,
+    /// Holds copies of the students' sources while they are built.
+    copies: PrivateFolder,
 }
 
 impl<'a> Class<'a> {
@@ -140,7 +139,7 @@ impl<'a> Class<'a> {
             settings,
             problems: names,
             hand_ins,
-            copies: Copies::new()?,
+            copies: PrivateFolder::new()?,
         };
         Ok((class, warnings))
     }

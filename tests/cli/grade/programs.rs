@@ -358,7 +358,7 @@ fn a_traceback_names_the_students_own_file() {
         page.contains("File \"sum.py\", line 2") && page.contains("File \"util.py\", line 1"),
         "{page}"
     );
-    assert!(!page.contains("judge-cache") && !page.contains("judge-class"));
+    assert!(!page.contains("judge-cache") && !page.contains("judge-private"));
     assert!(
         folder
             .read("report.html")

@@ -238,7 +238,7 @@ fn copies_are_private_and_are_removed_however_it_ends() {
             .read_dir()
             .unwrap()
             .map(|it| it.unwrap().path());
-        Vec::from_iter(entries.filter(|it| it.to_string_lossy().contains("judge-class-")))
+        Vec::from_iter(entries.filter(|it| it.to_string_lossy().contains("judge-private-")))
     };
     let end_with = |signal: &str| {
         let mut command = folder.command("grade class -p sum --time-limit 60s");

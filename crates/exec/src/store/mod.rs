@@ -5,6 +5,7 @@
 
 mod key;
 mod log;
+mod private;
 mod stamp;
 mod usage;
 
@@ -17,8 +18,12 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
+use parking_lot::Mutex;
+use rustix::fs::Access;
+
 pub use key::Key;
 pub use log::Log;
+pub use private::PrivateFolder;
 pub use usage::Usage;
 
 use crate::data::Data;
@@ -30,6 +35,10 @@ const DIGEST: &str = ".digest";
 const PUBLISH_ATTEMPTS: usize = 3;
 /// The folder of the entries that are still being written.
 const DRAFTS: &str = "drafts";
+
+/// The folder of the temporary cache, once it has been needed. One command opens the cache several
+/// times, and goes on using paths in it after it has dropped the [`Store`].
+static TEMPORARY: Mutex<Option<PrivateFolder>> = Mutex::new(None);
 
 /// A folder of the cache, for one kind of entry. Nothing outside these is ever deleted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,19 +71,56 @@ pub struct Store {
     grown: AtomicBool,
     /// The digest of the `judge` binary, once it has been needed.
     own_digest: OnceLock<Vec<u8>>,
+    warning: Option<Error>,
 }
 
 impl Store {
-    /// Opens `JUDGE_CACHE_DIR`, else the user's cache folder.
+    /// Opens `JUDGE_CACHE_DIR`, else the user's cache folder. If the latter cannot be written, it
+    /// opens a temporary cache, and has a [warning](Self::warning).
     pub fn open() -> Result<Self> {
-        let folder = |name| std::env::var_os(name).filter(|path| !path.is_empty());
-        let root = folder("JUDGE_CACHE_DIR")
-            .map(PathBuf::from)
-            .or_else(|| Some(Path::new(&folder("XDG_CACHE_HOME")?).join("judge")))
-            .or_else(|| Some(std::env::home_dir()?.join(".cache/judge")));
-        let remedy = "set JUDGE_CACHE_DIR to a folder that you can write";
-        let root = root.ok_or(Error::new("there is no home folder for the cache").help(remedy))?;
-        Self::at(&root).map_err(|error| error.help(remedy))
+        let store = match path_from("JUDGE_CACHE_DIR") {
+            Some(root) => Self::at(&root),
+            None => Self::of_user().or_else(Self::temporary),
+        };
+        store.map_err(|error| error.help("set JUDGE_CACHE_DIR to a folder that you can write"))
+    }
+
+    fn of_user() -> Result<Self> {
+        let caches = path_from("XDG_CACHE_HOME")
+            .or_else(|| Some(std::env::home_dir()?.join(".cache")))
+            .ok_or(Error::new("there is no home folder for the cache"))?;
+        let store = Self::at(&caches.join("judge"))?;
+        // The cache may have been made before the home folder became read-only.
+        rustix::fs::access(&store.root, Access::WRITE_OK)
+            .map_err(io::Error::from)
+            .on_path("write to the cache", &store.root)?;
+        Ok(store)
+    }
+
+    /// Opens this process's temporary cache. `cause` says why the user's own cannot be used.
+    fn temporary(cause: Error) -> Result<Self> {
+        let mut shared = TEMPORARY.lock();
+        let folder = match &mut *shared {
+            Some(folder) => folder,
+            None => shared.insert(PrivateFolder::new()?),
+        };
+        let warning = Error::new(format!("using a temporary cache: {}", cause.message)).help(
+            "to keep builds, results and counterexamples, set JUDGE_CACHE_DIR to a folder that you can write",
+        );
+        Ok(Self {
+            warning: Some(warning),
+            ..Self::at(folder.path())?
+        })
+    }
+
+    /// Removes the temporary cache, if there is one. Call it when the process is about to end.
+    pub fn remove_temporary() {
+        *TEMPORARY.lock() = None;
+    }
+
+    /// What to tell the user if this cache is a temporary one.
+    pub fn warning(&self) -> Option<&Error> {
+        self.warning.as_ref()
     }
 
     fn at(root: &Path) -> Result<Self> {
@@ -89,6 +135,7 @@ impl Store {
             root,
             grown: AtomicBool::new(false),
             own_digest: OnceLock::new(),
+            warning: None,
         })
     }
 
@@ -204,6 +251,12 @@ impl Store {
             _ => Ok(()),
         }
     }
+}
+
+/// The path in an environment variable, unless that is unset or empty.
+fn path_from(variable: &str) -> Option<PathBuf> {
+    let path = std::env::var_os(variable).filter(|path| !path.is_empty());
+    path.map(PathBuf::from)
 }
 
 /// Makes a folder of the cache, even where damage has left a file in its place.

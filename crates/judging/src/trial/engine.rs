@@ -77,6 +77,9 @@ impl Engine {
             listener,
             warm_outputs: Mutex::default(),
         };
+        if let Some(warning) = engine.store.warning() {
+            engine.warn(warning);
+        }
         if engine.settings.sandbox != SandboxMode::Off
             && let Some(lack) = isolation.shortfall()
         {

@@ -1,4 +1,4 @@
-//! The folder that holds copies of students' sources while they are built.
+//! A temporary folder for files that other users must not see, such as answers and students' sources.
 
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::PermissionsExt;
@@ -6,19 +6,19 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use judge_exec::error::{Context, Result};
+use crate::error::{Context, Result};
 
-const PREFIX: &str = "judge-class-";
+const PREFIX: &str = "judge-private-";
 
 /// A temporary folder that only the user can open. It is removed when it is dropped. If the process
-/// is killed, the next `judge grade` removes it.
-pub struct Copies {
+/// is killed, the next process that makes such a folder removes it.
+pub struct PrivateFolder {
     folder: TempDir,
     /// An exclusive lock on the folder, which tells other processes that it is in use.
     _lock: File,
 }
 
-impl Copies {
+impl PrivateFolder {
     pub fn new() -> Result<Self> {
         remove_abandoned();
         let failure = "cannot make a temporary folder";
