@@ -17,6 +17,7 @@ mod generators_yaml;
 mod grade;
 mod handing_over;
 mod init;
+mod install;
 mod interaction;
 mod kattis;
 mod outputs;
