@@ -20,6 +20,7 @@ mod golden;
 mod grade;
 mod handing_over;
 mod init;
+mod install;
 mod interaction;
 mod kattis;
 mod outputs;
