@@ -41,15 +41,19 @@ def write_requests(name: str, language: str, requests: Iterable[tuple[str, Cases
 
 def judge_batch(name: str, flags: str = "") -> str:
     """A shell line that fails unless all requests in the file are accepted."""
-    accepted = f'$(grep -c \'"as_expected":true\' {name}.replies)'
-    return f"judge batch -j2 {flags} < {name} > {name}.replies && [ {accepted} = $(wc -l < {name}) ]"
+    accepted = f"$(grep -c '\"as_expected\":true' {name}.replies)"
+    return (
+        f"judge batch -j2 {flags} < {name} > {name}.replies && [ {accepted} = $(wc -l < {name}) ]"
+    )
 
 
 def batch() -> list[Figure]:
     """200 Python programs and 40 in C++, on 30 small cases each."""
     write_cases("test", 30)
     inputs = sorted(Path("test").glob("*.in"))
-    cases = [{"input": it.read_text(), "answer": it.with_suffix(".out").read_text()} for it in inputs]
+    cases = [
+        {"input": it.read_text(), "answer": it.with_suffix(".out").read_text()} for it in inputs
+    ]
     write_requests("python", "python", ((f"# {it}\n{SUM_PY}", cases) for it in range(200)))
     write_requests("cpp", "cpp", ((sum_cpp(it), cases) for it in range(40)))
     for variant in range(40):

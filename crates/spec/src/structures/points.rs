@@ -149,7 +149,11 @@ pub mod generate {
         /// The most points that are asked for: their count's bound, or `enough` if it has none.
         pub fn most_wanted(&self, solver: &mut Solver, enough: i128) -> i128 {
             let length = solver.length(self.scope);
-            if length.is_bounded() { length.hi } else { length.nearest(enough) }
+            if length.is_bounded() {
+                length.hi
+            } else {
+                length.nearest(enough)
+            }
         }
 
         /// Tells the solver that there are at least three points.
