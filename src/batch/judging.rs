@@ -72,7 +72,7 @@ impl Round {
         let problems = self.problems.as_ref().map_err(Error::clone)?;
         let Some(named) = problems.iter().find(|it| it.loaded.name == name) else {
             let names = Vec::from_iter(problems.iter().map(|it| &*it.loaded.name));
-            let help = format!("-C holds these: {}", names.join(", "));
+            let help = format!("the problems are {}", names.join(", "));
             return Err(Error::new(format!("there is no problem `{name}`")).help(help));
         };
         let ready = named

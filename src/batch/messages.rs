@@ -3,9 +3,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use judge_exec::error::Result;
 use judge_judging::run::SubmissionResult;
+
+/// A request's id as it was written, so that no digit of a long number is lost.
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Id(#[schemars(with = "Value")] Box<RawValue>);
 
 /// A source to judge, on either `cases` or a `problem`.
 #[derive(Deserialize, JsonSchema)]
@@ -13,7 +19,7 @@ use judge_judging::run::SubmissionResult;
 pub struct Request {
     /// Any value. The reply repeats it.
     #[serde(default)]
-    pub id: Value,
+    pub id: Id,
     /// A name from the table of languages, such as `python` or `cpp`.
     pub language: String,
     pub source: String,
@@ -57,16 +63,16 @@ impl Amount {
 #[serde(untagged)]
 pub enum Reply {
     Judged {
-        id: Value,
+        id: Id,
         #[serde(flatten)]
         result: SubmissionResult,
     },
     /// The request could not be judged. `id` is null if it could not be read.
-    Failed { id: Value, error: String },
+    Failed { id: Id, error: String },
 }
 
 impl Reply {
-    pub fn new(id: Value, result: Result<SubmissionResult>) -> Self {
+    pub fn new(id: Id, result: Result<SubmissionResult>) -> Self {
         match result {
             Ok(result) => Reply::Judged { id, result },
             Err(error) => {

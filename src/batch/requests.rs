@@ -3,9 +3,9 @@
 use std::io::{self, BufRead, Read};
 
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::Request;
+use super::messages::Id;
 use judge_exec::error::{Context, Error, Result};
 use judge_exec::verdict::show_size;
 use judge_judging::run::Shard;
@@ -94,7 +94,7 @@ impl Requests {
 
 impl Line {
     /// The request, or else its id and what is wrong with it.
-    pub fn parse(self) -> Result<Request, (Value, Error)> {
+    pub fn parse(self) -> Result<Request, (Id, Error)> {
         let json = (self.bytes.strip_prefix("\u{feff}".as_bytes())).unwrap_or(&self.bytes);
         let cause = if self.is_too_long {
             format!("it is longer than {}", show_size(LONGEST_LINE))
@@ -112,7 +112,7 @@ impl Line {
 }
 
 /// The id of a line that is no request, if it comes before the place where the JSON breaks.
-fn id_in(json: &[u8]) -> Value {
+fn id_in(json: &[u8]) -> Id {
     use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 
     #[derive(Deserialize)]
@@ -123,7 +123,7 @@ fn id_in(json: &[u8]) -> Value {
         Other,
     }
 
-    struct Finder<'a>(&'a mut Value);
+    struct Finder<'a>(&'a mut Id);
 
     impl<'de> Visitor<'de> for Finder<'_> {
         type Value = ();
@@ -143,7 +143,7 @@ fn id_in(json: &[u8]) -> Value {
         }
     }
 
-    let mut id = Value::Null;
+    let mut id = Id::default();
     // The line is known to be faulty.
     let _ = serde_json::Deserializer::from_slice(json).deserialize_map(Finder(&mut id));
     id

@@ -7,6 +7,7 @@ use crate::batch::{self, Requests, Round};
 use crate::report::Severity;
 use crate::report::terminal::write_error;
 use judge_exec::error::{Context, Result};
+use judge_exec::store::PrivateFolder;
 use judge_judging::problem::{Problem, SHELL_FOLDER};
 use judge_judging::run::Shard;
 
@@ -38,7 +39,7 @@ pub fn execute(args: &Args, session: &Session) -> Exit {
 
 fn serve(args: &Args, session: &Session) -> Result<()> {
     session.insist_on_isolation()?;
-    let sources = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let sources = PrivateFolder::new()?;
     let root = sources
         .path()
         .canonicalize()

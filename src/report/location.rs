@@ -27,7 +27,13 @@ pub fn in_repository(file: &Path, root: &Path) -> Option<String> {
 
 /// The line of `file` at which a compiler's `message` puts its first error.
 pub fn line_of_error(message: &str, file: &Path) -> Option<usize> {
+    // javac is given the source under the name of its class.
     let name = file.file_name()?.to_str()?;
+    let name = if name.ends_with(".java") {
+        "java"
+    } else {
+        name
+    };
     let number_in = |line: &str| {
         let mut places = line
             .match_indices(name)
@@ -78,6 +84,7 @@ mod tests {
             ("a.sh", "a.sh: line 3: syntax error"),
             ("a.php", "PHP Parse error:  x in a.php on line 3"),
             ("a.pl", "syntax error at a.pl line 3, near x"),
+            ("a.java", "Foo.java:3: error: ';' expected"),
             ("a.go", "./a.go:3:2: undefined: x"),
         ] {
             assert_eq!(line_of_error(message, file.as_ref()), Some(3), "{message}");

@@ -136,6 +136,16 @@ fn a_caller_may_wait_for_each_reply_and_a_slow_request_holds_up_no_other() {
 }
 
 #[test]
+fn an_id_is_repeated_as_it_was_written() {
+    let id = r#""id":340282366920938463463374607431768211455"#;
+    let line = request(0, "sh", "echo 3")
+        .to_string()
+        .replace(r#""id":0"#, id);
+    let folder = Folder::with(&[("requests", &line)]);
+    folder.paste("judge batch < requests").exits(0).prints(id);
+}
+
+#[test]
 fn shards_share_the_requests() {
     let requests = Vec::from_iter((0..7).map(|id| request(id, "sh", "echo 3")));
     let ids = |shard: &str| {

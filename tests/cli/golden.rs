@@ -132,3 +132,42 @@ fn an_update_leaves_other_cases_packages_and_the_references_answers_alone() {
     let ran = package.judge("run tool.sh --update");
     ran.exits(2).complains("never changes a package");
 }
+
+#[test]
+fn data_that_is_named_like_a_case_is_never_overwritten() {
+    let folder = Folder::with(&[
+        ("tool.sh", "cat data/.hidden; cat"),
+        ("tests/a.args", "data input.txt real.in"),
+        ("tests/data/.hidden", "hidden\n"),
+        ("tests/real.in", "real\n"),
+        ("tests/real.ans", "old\n"),
+    ]);
+    let data = [
+        "data/Makefile.in",
+        "data/Makefile.out",
+        "input.txt",
+        "output.txt",
+    ];
+    for name in data {
+        folder.write(&format!("tests/{name}"), "data");
+    }
+    folder.judge("run tool.sh --update").exits(0);
+    assert_eq!(
+        data.map(|it| folder.read(&format!("tests/{it}"))),
+        ["data"; 4]
+    );
+    assert_eq!(folder.read("tests/a.ans"), "hidden\n");
+    assert_eq!(folder.read("tests/real.ans"), "real\n");
+}
+
+#[test]
+fn an_answer_does_not_depend_on_where_the_program_was_built() {
+    let folder = Folder::with(&[
+        ("tool.sh", "echo usage: $0"),
+        ("tests/input/input0.txt", ""),
+    ]);
+    folder.judge("run tool.sh --update").exits(0);
+    assert_eq!(folder.read("tests/output/output0.txt"), "usage: tool.sh\n");
+    folder.write("tool.sh", "echo usage: $0 # edited");
+    folder.judge("run tool.sh --warm").exits(0);
+}

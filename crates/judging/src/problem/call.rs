@@ -1,26 +1,20 @@
 //! Reads how a plain case calls the solution: `NAME.args` has its arguments, and `NAME.status` the
 //! exit status that it must give. Files beside them that the arguments name are laid in its folder.
 
-use std::collections::BTreeMap;
-use std::ops::Bound::{Included, Unbounded};
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
 
 use super::CaseOptions;
-use super::tree::{TreeEntry, split_folder};
+use super::tree::TreeEntry;
 use judge_exec::data::read_document;
 use judge_exec::error::{Error, Result};
+use judge_exec::store::children;
 
 pub const ARGS: &str = ".args";
 pub const STATUS: &str = ".status";
 
-/// The files of a folder of cases, by name. It is empty if none of them describes a call.
-pub struct Calls<'a>(BTreeMap<&'a str, &'a Path>);
-
-/// The options of one case, and the names of the files that went into them.
-pub struct Call<'a> {
-    pub options: CaseOptions,
-    pub used: Vec<&'a str>,
-}
+/// The files of arguments and statuses in a folder of cases, by name.
+pub struct Calls<'a>(HashMap<&'a str, &'a Path>);
 
 pub fn describes_call(name: &str) -> bool {
     name.ends_with(ARGS) || name.ends_with(STATUS)
@@ -28,66 +22,70 @@ pub fn describes_call(name: &str) -> bool {
 
 impl<'a> Calls<'a> {
     pub fn among(files: &'a [TreeEntry]) -> Self {
-        let has_calls = files.iter().any(|it| describes_call(&it.name));
-        let files = files.iter().filter(|_| has_calls);
+        let files = files.iter().filter(|it| describes_call(&it.name));
         Self(files.map(|it| (&*it.name, &*it.path)).collect())
     }
 
     /// The file with this `ending` of the case called `case`, whose input is the file `input`.
-    pub fn file(&self, case: &str, input: &str, ending: &str) -> Option<(&'a str, &'a Path)> {
+    pub fn file(&self, case: &str, input: &str, ending: &str) -> Option<&'a Path> {
         let input_stem = input.rsplit_once('.').map_or(input, |it| it.0);
-        let find = |stem| self.0.get_key_value(&*format!("{stem}{ending}"));
-        let (name, path) = find(case).or_else(|| find(input_stem))?;
-        Some((name, path))
+        let mut stems = [case, input_stem]
+            .into_iter()
+            .filter(|_| !self.0.is_empty());
+        stems.find_map(|stem| self.0.get(&*format!("{stem}{ending}")).copied())
     }
 
-    /// `None` if the case has neither file.
-    pub fn of(&self, case: &str, input: &str) -> Result<Option<Call<'a>>> {
-        if self.0.is_empty() {
-            return Ok(None);
-        }
-        let (mut options, mut used) = (CaseOptions::default(), Vec::new());
-        if let Some((name, path)) = self.file(case, input, STATUS) {
+    /// The options of that case, or `None` if it has neither file.
+    pub fn of(&self, case: &str, input: &str) -> Result<Option<CaseOptions>> {
+        let [args, status] = [ARGS, STATUS].map(|ending| self.file(case, input, ending));
+        let mut options = CaseOptions::default();
+        if let Some(path) = status {
             let error = || Error::new("it must hold an exit status from 0 to 255").in_file(path);
             options.status = read_document(path)?.trim().parse().map_err(|_| error())?;
-            used.push(name);
         }
-        if let Some((name, path)) = self.file(case, input, ARGS) {
-            let error = |cause: &str| Error::new(cause).in_file(path);
-            let text = read_document(path)?.replace("\r\n", "\n");
-            if text.contains('\0') {
-                return Err(error("an argument cannot hold a zero byte"));
-            }
-            // shlex would make an empty argument of a backslash that continues a line.
-            let words = shlex::split(&text.replace(" \\\n", " "));
-            options.solution_args = words.ok_or_else(|| error("a quote is not closed"))?;
-            used.push(name);
-            let folder = split_folder(name).0;
-            for (name, path) in (options.solution_args.iter()).flat_map(|it| self.named(folder, it))
-            {
-                if !used.contains(&name) {
-                    used.push(name);
-                    let own_name = name[folder.len()..].to_owned();
-                    options.files.push((own_name, path.to_owned()));
-                }
-            }
+        if let Some(path) = args {
+            options.solution_args = read_arguments(path)?;
+            options.files = named_files(path.parent().unwrap_or(path), &options.solution_args);
         }
-        Ok((!used.is_empty()).then_some(Call { options, used }))
+        Ok(args.or(status).map(|_| options))
     }
+}
 
-    /// The file in `folder` that an argument such as `a.csv` or `--from=a.csv` names, or the files
-    /// of the subfolder that it names.
-    fn named(&self, folder: &str, argument: &str) -> Vec<(&'a str, &'a Path)> {
-        let value = argument.split_once('=').map(|it| it.1);
-        let mut found = Vec::new();
-        for word in value.into_iter().chain([argument]) {
-            let word = word.trim_start_matches("./").trim_end_matches('/');
-            let name = format!("{folder}{word}");
-            let alike = self.0.range::<str, _>((Included(&*name), Unbounded));
-            let alike = alike.take_while(|it| !word.is_empty() && it.0.starts_with(&name));
-            let inside = alike.filter(|it| Path::new(it.0).starts_with(&name));
-            found.extend(inside.map(|(name, path)| (*name, *path)));
-        }
-        found
+fn read_arguments(path: &Path) -> Result<Vec<String>> {
+    let error = |cause: &str| Error::new(cause).in_file(path);
+    let text = read_document(path)?.replace("\r\n", "\n");
+    if text.contains('\0') {
+        return Err(error("an argument cannot hold a zero byte"));
     }
+    // shlex would make an empty argument of a backslash that continues a line.
+    shlex::split(&text.replace(" \\\n", " ")).ok_or_else(|| error("a quote is not closed"))
+}
+
+/// The files in `folder` that arguments such as `a.csv` or `--from=a.csv` name, and those in the
+/// subfolders that they name. Each comes with its path from `folder`.
+fn named_files(folder: &Path, arguments: &[String]) -> Vec<(String, PathBuf)> {
+    let values = arguments
+        .iter()
+        .filter_map(|it| Some(it.split_once('=')?.1));
+    let words = values.chain(arguments.iter().map(String::as_str));
+    let mut open = Vec::from_iter(words.filter_map(|word| {
+        let parts = Path::new(word).components();
+        let name = PathBuf::from_iter(parts.filter(|it| *it != Component::CurDir));
+        let is_below = name
+            .components()
+            .all(|it| matches!(it, Component::Normal(_)));
+        (is_below && name.file_name().is_some()).then_some(name)
+    }));
+    let mut files = Vec::new();
+    while let Some(name) = open.pop() {
+        let path = folder.join(&name);
+        if path.is_file() {
+            files.push((name.to_string_lossy().into_owned(), path));
+        } else if !path.is_symlink() {
+            open.extend(children(&path).map(|entry| name.join(entry.file_name())));
+        }
+    }
+    files.sort();
+    files.dedup();
+    files
 }

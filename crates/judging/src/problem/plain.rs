@@ -131,13 +131,13 @@ fn find_answers(files: &[TreeEntry]) -> Result<CaseListing> {
     let lone_args = files.iter().filter(|it| it.name.ends_with(ARGS));
     for file in (files.iter().filter(|it| !describes_call(&it.name))).chain(lone_args) {
         if let Some(mut naming) = Naming::of(&file.name)
-            && !taken_args.contains(&*file.name)
+            && !taken_args.contains(&*file.path)
         {
             // Keeping all the names that an answer might have would take 600 bytes a case.
             let is_present = |name: &&String| present.contains(&name.to_lowercase());
             naming.answers = naming.answers.iter().filter(is_present).cloned().collect();
             naming.answers.shrink_to_fit();
-            if let Some((args, _)) = calls.file(&naming.case, &file.name, ARGS) {
+            if let Some(args) = calls.file(&naming.case, &file.name, ARGS) {
                 naming.likelihood = Likelihood::Certain;
                 taken_args.insert(args);
             }
@@ -167,18 +167,25 @@ fn find_answers(files: &[TreeEntry]) -> Result<CaseListing> {
     let mut names = HashSet::new();
     let mut unanswered = Vec::new();
     let mut own_options = HashMap::new();
-    let mut in_calls = HashSet::new();
+    // The files that belong to a call: its exit status, and the data that its arguments name.
+    let mut in_calls = HashSet::<PathBuf>::new();
     for (file, naming, _) in &inputs {
-        if let Some(call) = calls.of(&naming.case, &file.name)? {
-            own_options.insert(&file.name, Arc::new(call.options));
-            in_calls.extend(call.used);
+        if let Some(options) = calls.of(&naming.case, &file.name)? {
+            in_calls.extend(
+                calls
+                    .file(&naming.case, &file.name, STATUS)
+                    .map(Path::to_owned),
+            );
+            in_calls.extend(options.files.iter().map(|(_, path)| path.clone()));
+            own_options.insert(&file.name, Arc::new(options));
         }
     }
-    unused.retain(|name, _| !in_calls.contains(name));
+    unused.retain(|_, path| !in_calls.contains(*path));
     let options = Arc::default();
     for (file, naming, answer) in &inputs {
         let own_options = own_options.get(&file.name);
-        if answer.is_none() && own_options.is_none() && in_calls.contains(&*file.name) {
+        let may_be_data = naming.is_loose || answer.is_none_or(|it| in_calls.contains(it));
+        if may_be_data && own_options.is_none() && in_calls.contains(&file.path) {
             continue;
         }
         if answer.is_none() && naming.likelihood != Likelihood::Certain {
@@ -227,7 +234,9 @@ pub fn new_answer(problem: &Problem, path: &Path) -> Option<PathBuf> {
             .iter()
             .position(|it| Some(it) == case.answer.as_ref())
     });
-    own.into_iter().nth(usual.unwrap_or(0))
+    let in_other_folder = || own.iter().position(|it| it.parent() != path.parent());
+    own.get(usual.or_else(in_other_folder).unwrap_or(0))
+        .cloned()
 }
 
 /// A warning that names the first few of `paths`.

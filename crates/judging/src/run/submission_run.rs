@@ -9,7 +9,8 @@
 //! the report. A *warm* run forks a loaded copy of the program, and a *cold* one starts afresh.
 //!
 //! A *stranger's* program must gain nothing by a warm start. So it gets one only where none of its
-//! code runs in the loaded copy, and its pass counts only if it is far from the limits.
+//! code runs in the loaded copy, and never on the first case. A warm pass counts only if it is far
+//! from the limits.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -245,7 +246,7 @@ impl<'a> SubmissionRun<'a> {
     }
 
     fn run(&self, index: usize, start: Start, cancel: Cancel) -> Result<FinishedCase> {
-        let start = match self.is_near_limits.load(Relaxed) {
+        let start = match self.is_strangers && index == 0 || self.is_near_limits.load(Relaxed) {
             true => Start::Cold,
             false => start,
         };

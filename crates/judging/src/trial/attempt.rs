@@ -1,14 +1,15 @@
 //! Runs a solution under the limits, and finds the failures that need no checker: TLE, MLE, OLE and
 //! RE. A *pass* is one run of the solution on a case; some problems have several.
 
+use std::path::Path;
 use std::time::Duration;
 
 use super::{Harness, Trial};
 use crate::check::Ruling;
 use crate::problem::StderrRule;
-use judge_exec::data::{Data, Excerpt};
-use judge_exec::error::Result;
-use judge_exec::process::{Breach, Budget, Captured, Launch, Lease, OUT_OF_MEMORY, Outcome};
+use judge_exec::data::{Data, EMBED_LIMIT, Excerpt};
+use judge_exec::error::{Context, Result};
+use judge_exec::process::{Breach, Budget, Captured, Launch, Lease, OUT_OF_MEMORY, Outcome, Start};
 use judge_exec::program::Runnable;
 use judge_exec::verdict::Verdict::{Mle, Ole, Re, Tle, Wa};
 use judge_exec::verdict::{Limits, show_duration, show_size};
@@ -175,6 +176,9 @@ impl Harness<'_> {
                 _ => {}
             }
         }
+        if run.outcome.start == Start::Cold {
+            run.stdout = without_folder(run.stdout, &request.solution.folder)?;
+        }
         let mut attempt = Attempt::of(run, allowance, trial.options.status);
         attempt.lead_with_finding(request.solution);
         attempt.failure = attempt.failure.or(unwritten.map(|it| Ruling::new(Wa, it)));
@@ -235,6 +239,20 @@ impl Attempt {
             stray_file: None,
         }
     }
+}
+
+/// Takes the build's `folder` out of a short output. A program that prints its own path, as in a line
+/// of usage, would otherwise print something else after each edit and on each machine.
+fn without_folder(output: Data, folder: &Path) -> Result<Data> {
+    if output.len() > EMBED_LIMIT as u64 {
+        return Ok(output);
+    }
+    let bytes = output.to_vec().context("cannot read an output")?;
+    let folder = format!("{}/", folder.display());
+    Ok(match std::str::from_utf8(&bytes) {
+        Ok(text) if text.contains(&folder) => text.replace(&folder, "").as_str().into(),
+        _ => output,
+    })
 }
 
 /// The verdict and the reason if the run broke a limit or crashed.
