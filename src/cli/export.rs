@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -63,6 +63,23 @@ fn export_all(args: &Args, session: &Session, document: &mut Document<ExportResu
             return Err(Error::new(format!(
                 "nothing to export: {name} has no cases"
             )));
+        }
+        let mut folders = args
+            .destination
+            .ancestors()
+            .map(|it| Path::new(".").join(it));
+        let parent = folders
+            .find_map(|it| it.canonicalize().ok())
+            .unwrap_or_default();
+        let cases = problem
+            .cases_dir
+            .as_ref()
+            .and_then(|it| it.canonicalize().ok());
+        if cases.is_some_and(|it| it != problem.root && parent.starts_with(it)) {
+            return Err(
+                Error::new("an export among the cases would be read as more cases")
+                    .help("choose another DEST"),
+            );
         }
         problem.refuse_empty_groups()?;
         let (harness, _) = Harness::new(engine, problem, Needs::ALL, &[])?;

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use judge_judging::run::{counted, show_ms};
 use judge_search::audit::{
-    Catches, Finding, MutantCounts, Part, ProblemAudit, Skipped, TimedRun, Timing,
+    Catches, Finding, FindingKind, MutantCounts, Part, ProblemAudit, Skipped, TimedRun, Timing,
 };
 
 /// One problem's audit.
@@ -57,7 +57,10 @@ impl<'a> AuditSection<'a> {
         let (title, summary) = match part {
             Part::Mutants => ("Mutants", audit.mutants.as_ref().map(|it| counts(it.total))),
             Part::Inputs => ("Inputs", bounds(audit)),
-            Part::Submissions => ("Wrong submissions", audit.catches.as_ref().map(catches)),
+            Part::Submissions => (
+                "Wrong submissions",
+                (audit.catches.as_ref()).map(|it| catches(it, &audit.findings)),
+            ),
             Part::Checker => ("Checker and validators", probes(audit)),
             Part::Time => ("Time", audit.time.as_ref().map(timing)),
         };
@@ -158,9 +161,13 @@ fn shortened(items: &[&str]) -> String {
     }
 }
 
-fn catches(catches: &Catches) -> Vec<String> {
+fn catches(catches: &Catches, findings: &[Finding]) -> Vec<String> {
     let all = &catches.submissions;
-    let caught = all.iter().filter(|it| !it.cases.is_empty()).count();
+    let uncaught = findings
+        .iter()
+        .filter(|it| it.kind == FindingKind::Uncaught);
+    let is_caught = |path: &String| uncaught.clone().all(|it| it.file.as_ref() != Some(path));
+    let caught = all.iter().filter(|it| is_caught(&it.path)).count();
     let mut lines = vec![format!("{caught} of {} caught", all.len())];
     if caught > 0 {
         let set = shortened(&Vec::from_iter(catches.smallest_set.iter().map(|it| &**it)));

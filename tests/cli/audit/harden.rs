@@ -70,6 +70,63 @@ fn a_later_run_replaces_only_its_own_cases() {
 }
 
 #[test]
+fn its_own_cases_are_renewed_after_an_edit_unless_they_have_a_remark() {
+    let folder = problem_in_c(
+        "n\nwhere\n  1 <= n <= 1000\n",
+        "1\n",
+        "scanf(\"%lld\", &r);",
+        "",
+    );
+    folder.judge(HARDEN).exits(0);
+    let remarked = found(&folder)
+        .into_iter()
+        .find(|it| it.1 == "1000\n")
+        .unwrap()
+        .0;
+    folder.write("a.spec", "n\nwhere\n  1 <= n <= 9\n");
+    folder
+        .judge("run right.c")
+        .exits(2)
+        .complains("delete found/harden-*");
+    let note = format!("cases/p/found/{}", remarked.replace(".in", ".desc"));
+    let as_written = folder.read(&note);
+    folder.write(&note, format!("{as_written}Mine.\n"));
+    folder.judge(HARDEN).exits(2).complains(&remarked);
+    folder.write(&note, as_written);
+    folder.judge(HARDEN).exits(0);
+    folder.judge("run right.c").exits(0);
+}
+
+#[test]
+fn a_reference_that_is_too_slow_for_some_inputs_gets_a_warning() {
+    let body = "scanf(\"%lld\", &r); for (volatile int spins = r > 900; spins;);";
+    let folder = problem_in_c(
+        "n\nwhere\n  1 <= n <= 1000\n",
+        "1\n",
+        body,
+        "waive = { 'mutant:*' = 'slow' }",
+    );
+    let ran = folder.judge("harden --runs 10 --time-limit 100ms");
+    ran.complains("the reference fails on some valid inputs");
+}
+
+#[test]
+fn no_case_and_no_finding_is_for_what_the_groups_rule_out() {
+    let groups = "groups = [{ name = 'few', where = 'distinct a; sum a <= 20', points = 100 }]";
+    let description = "n\na[n]\nwhere\n  1 <= n <= 15\n  1 <= a <= 50\n";
+    let folder = problem_in_c(description, "1\n5\n", SUM, groups);
+    folder.write("cases/p/2.in", format!("15\n{}1\n", "1 ".repeat(14)));
+    let ids = findings(&folder, "--only inputs");
+    assert!(ids.contains(&"bound:a=1@few".to_owned()), "{ids:?}");
+    assert!(!ids.contains(&"bound:n=15@few".to_owned()), "{ids:?}");
+    let ran = folder.judge(HARDEN).exits(0);
+    assert!(
+        !found(&folder).is_empty() && !ran.stderr.contains("costs none"),
+        "{ran}"
+    );
+}
+
+#[test]
 fn a_suite_over_the_budget_gets_only_what_catches_a_survivor() {
     let folder = weak_problem("");
     folder.write("cases/p/2.in", "4 5\n");

@@ -85,3 +85,11 @@ fn a_name_that_the_formats_tools_refuse_is_pointed_out() {
         assert!(!ran.stderr.contains("rename"), "{ran}");
     }
 }
+
+#[test]
+fn an_export_among_the_cases_is_refused() {
+    let folder = crate::support::Folder::with(&[("tests/1.in", "1"), ("tests/1.ans", "1")]);
+    let ran = folder.judge("export kattis tests/new/out");
+    ran.exits(2).complains("more cases");
+    assert!(!folder.path("tests/new/out").exists());
+}

@@ -58,12 +58,10 @@ pub fn save_found(
         }
     }
     if !placement.costs_points() {
-        let warning = Error::new("this case is in no group that has points, so it costs none");
+        let warning = Error::new("a new case is in no group that has points, so it costs none");
         let help =
             format!("give a group a `where` that it meets, or add \"{FOUND}\" to its `cases`");
-        harness
-            .engine
-            .warn(&warning.in_file(&path("in")).help(help));
+        harness.engine.warn(&warning.help(help));
     }
     Ok(path("in"))
 }

@@ -315,7 +315,13 @@ fn in_order<T: Send>(
             }
             make(index, &is_needless).map_err(|error| {
                 first_failed.fetch_min(index, Ordering::Relaxed);
-                error.during(format!("case {}", case.name))
+                let error = error.during(format!("case {}", case.name));
+                match case.name.starts_with("found/harden-") && error.help.is_none() {
+                    true => error.help(
+                        "if the problem has changed, delete found/harden-* and run `judge harden`",
+                    ),
+                    false => error,
+                }
             })
         })
         .collect();

@@ -90,6 +90,8 @@ impl<'a> BoundTracker<'a> {
             for bound in bounds {
                 reached.entry(bound.text.clone()).or_default();
             }
+            // Its constraints together may rule out a bound that none of them does alone.
+            reached.retain(|text, is_reached| *is_reached || self.draw_reaching(text, 0).is_some());
         }
         Ok(reached)
     }

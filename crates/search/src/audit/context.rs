@@ -70,23 +70,12 @@ impl Solution {
 
 impl<'a> AuditContext<'a> {
     pub fn new(engine: &'a Engine, problem: &'a Problem, judged: Judging) -> Result<Self> {
-        Self::without(engine, problem, judged, &[])
-    }
-
-    /// The same for the suite without the cases that have these names.
-    pub fn without(
-        engine: &'a Engine,
-        problem: &'a Problem,
-        judged: Judging,
-        left_out: &[Arc<str>],
-    ) -> Result<Self> {
         let mut submissions = submissions_to_judge(problem);
         submissions.retain(|it| judged == Judging::All || it.expectation.passes_all());
         submissions.sort_by_key(|it| !it.expectation.passes_all());
         let programs: Vec<_> = submissions.iter().map(|it| &it.program).collect();
         let (harness, builds) = Harness::new(engine, problem, Needs::ALL, &programs)?;
-        let mut suite = Suite::prepare(&harness, Preparation::FOR_JUDGING)?;
-        suite.cases.retain(|case| !left_out.contains(&case.name));
+        let suite = Suite::prepare(&harness, Preparation::FOR_JUDGING)?;
         let mut context = Self {
             harness,
             suite,

@@ -5,6 +5,7 @@
 //! turns a run into *signals*, pairs of a key and a value. The *corpus* keeps the best inputs.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -16,13 +17,14 @@ use crate::{
     Answer, Candidate, Corpus, Dictionary, Domain, Pacing, Reference, Search, SearchLimits,
     Signals, Sources, Tested, Tracers, Wait,
 };
-use judge_exec::data::Data;
+use judge_exec::data::{Data, Excerpt};
 use judge_exec::error::{Context, Error, Result};
 use judge_exec::process::{Cancel, NEVER, Start};
 use judge_exec::program::Program;
 use judge_exec::store::Section;
 use judge_judging::run::{CaseResult, duration};
 use judge_judging::suite::ReadyCase;
+use judge_judging::trial::Trial;
 use judge_spec::{SearchSize, Strategy};
 
 /// The limits of an audit's search. It adds no cases, so it is brief, and traces only one solution.
@@ -35,6 +37,8 @@ const MORE_WORK: u64 = 2;
 const LEAST_WORK: u64 = 32;
 /// How much of an answer is searched for its extremes.
 const ANSWER_BYTES: usize = 64 << 10;
+/// How much of an input a warning quotes.
+const SHOWN_INPUT: usize = 60;
 /// The keys of an answer's amounts. Those of branches have a zero in their lowest byte.
 const GREATEST_NUMBER: u64 = 1;
 const LEAST_NUMBER: u64 = 2;
@@ -50,6 +54,7 @@ pub struct Explorer<'a> {
     tracers: Tracers<'a>,
     programs: usize,
     pub reference: Reference<'a>,
+    warned: Once,
 }
 
 /// What the right solutions did on an input.
@@ -73,6 +78,7 @@ impl<'a> Explorer<'a> {
             programs: programs.len(),
             tracers: Tracers::new(domain, programs, sources.sample()?, Pacing::Counted),
             reference: Reference::new(domain.harness)?,
+            warned: Once::new(),
         })
     }
 
@@ -86,18 +92,9 @@ impl<'a> Explorer<'a> {
     ) -> Result<Option<Observed>> {
         let trial = self.domain.trial(&candidate.input, Start::Warm, cancel);
         let started = Instant::now();
-        let ask = || {
-            self.reference
-                .answer(trial, Wait::Rationed(trial.limits.time))
-        };
         let answer = match known {
             Some(known) => Some(known.clone()),
-            None => ask().and_then(Answer::unless_crashed).unwrap_or_else(|_| {
-                let warning = Error::new("the reference fails on some valid inputs")
-                    .help("`judge stress` on the reference shrinks such an input");
-                self.domain.harness.engine.warn(&warning);
-                None
-            }),
+            None => self.answer(trial),
         };
         let Some(answer) = answer else {
             return Ok(None);
@@ -126,6 +123,26 @@ impl<'a> Explorer<'a> {
             time,
             amounts,
         }))
+    }
+
+    /// The reference's answer. The first input on which it fails gets a warning.
+    fn answer(&self, trial: Trial) -> Option<Data> {
+        let wait = Wait::Rationed(trial.limits.time);
+        let cause = match self.reference.answer(trial, wait) {
+            Ok(Answer::TooHard) => "it runs out of time or memory".to_owned(),
+            Ok(Answer::Crashed(crash)) => crash.error.message.clone(),
+            Ok(answer) => return answer.given(),
+            Err(error) => error.message.clone(),
+        };
+        self.warned.call_once(|| {
+            let input = Excerpt::head(trial.input, SHOWN_INPUT).text;
+            let warning =
+                Error::new("the reference fails on some valid inputs, so they are left out")
+                    .detail(format!("{cause}, on an input that starts:\n{input}"))
+                    .help("`judge stress` on the reference shrinks such an input");
+            self.domain.harness.engine.warn(&warning);
+        });
+        None
     }
 
     fn signals(&self, candidate: &Candidate, cancel: Cancel) -> Result<Signals> {

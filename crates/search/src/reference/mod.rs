@@ -70,14 +70,6 @@ pub enum Answer {
 }
 
 impl Answer {
-    /// The answer if there is one, for a caller that excuses no crash.
-    pub fn unless_crashed(self) -> Result<Option<Data>> {
-        match self {
-            Answer::Crashed(crash) => Err(crash.error),
-            other => Ok(other.given()),
-        }
-    }
-
     pub fn given(self) -> Option<Data> {
         match self {
             Answer::Given(answer) => Some(answer),

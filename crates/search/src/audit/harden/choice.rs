@@ -190,7 +190,10 @@ pub fn choose(
     (0..in_suite.len()).for_each(|at| cover.take(at));
 
     let mut cases = Vec::new();
-    let mut settled = HashSet::new();
+    let has_points = entries[in_suite.len()..].iter().any(|it| it.costs_points);
+    (0..entries.len())
+        .filter(|&at| has_points && !entries[at].costs_points)
+        .for_each(|at| cover.rule_out(at));
     pool.context.stage("choosing cases", 1);
     loop {
         // As many as can be confirmed at once. One that fails leaves room for another.
@@ -212,7 +215,6 @@ pub fn choose(
             }
             let mut own = Vec::from_iter(goals.sets[at].iter().filter(|&&it| cover.gains(it)));
             own.sort_by_key(|&&goal| (!cover.is_new(goal), goals.list[goal].1));
-            settled.extend(own.iter().map(|&&goal| goals.list[goal].1));
             let mut ids = HashSet::new();
             let own = own.into_iter().map(|&goal| &findings[goal]);
             cases.push((at, own.filter(|it| ids.insert(&it.id)).cloned().collect()));
@@ -224,14 +226,14 @@ pub fn choose(
             break;
         }
     }
-    report.resisted = resisted(pool, suspects, &settled);
     (report.case_count, report.bytes) = (case_count, bytes);
     report.was_over_budget = was_over_budget;
     Ok(cases)
 }
 
-/// The suspects and the bounds that the suite misses even with the `settled` features.
-fn resisted(pool: &Pool, suspects: &Suspects, settled: &HashSet<Feature>) -> Vec<Resisted> {
+/// The suspects and the bounds that the suite misses even with the `chosen` entries.
+pub fn resisted(pool: &Pool, suspects: &Suspects, chosen: &[usize]) -> Vec<Resisted> {
+    let settled = HashSet::<_>::from_iter(chosen.iter().flat_map(|&at| &pool.entries[at].features));
     let mut left = Vec::new();
     for (index, it) in suspects.list.iter().enumerate() {
         // A type may well be wide enough for a subtask.

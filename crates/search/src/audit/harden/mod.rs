@@ -76,15 +76,13 @@ pub fn harden(
         return Err(error.help("--dry-run shows the cases that it lacks"));
     }
     let written = Written::find(problem)?;
-    let judge = |left_out: &[_]| {
-        let judge = || AuditContext::without(engine, problem, Judging::All, left_out);
-        timed("judging", judge)
-    };
-    let mut context = judge(&written.names())?;
+    let judge = |it| timed("judging", || AuditContext::new(engine, it, Judging::All));
+    let without_written = written.left_out_of(problem);
+    let mut context = judge(&without_written)?;
     let settings = written::settings(&context, plan);
     let is_unchanged = written.were_chosen_under(settings);
     if is_unchanged {
-        context = judge(&[])?;
+        context = judge(problem)?;
     }
 
     let domain = Domain::new(&context.harness);
@@ -125,8 +123,11 @@ pub fn harden(
     };
     let choose = || choice::choose(&pool, &suspects, plan, &mut report);
     let chosen = timed("choosing", choose)?;
+    let indices = Vec::from_iter(chosen.iter().map(|it| it.0));
+    suspects.try_chosen(&mut pool, &indices, plan.deadline(LARGE_TRIES))?;
+    report.resisted = choice::resisted(&pool, &suspects, &indices);
     match is_unchanged {
-        true => report.kept = written.names().len(),
+        true => report.kept = problem.cases.len() - without_written.cases.len(),
         false => written.replace(&pool, &chosen, settings, plan.dry_run, &mut report)?,
     }
     Ok(report)

@@ -145,6 +145,19 @@ impl<'a> Suspects<'a> {
         Ok(())
     }
 
+    /// Tries on the `chosen` entries those that nothing has caught, before they are reported.
+    pub fn try_chosen(
+        &mut self,
+        pool: &mut Pool,
+        chosen: &[usize],
+        end: Option<Instant>,
+    ) -> Result<()> {
+        let mut order = chosen.to_vec();
+        order.sort_by_key(|&at| pool.entries[at].is_large);
+        let open = |it: &Suspect| it.tries.catches.is_empty().then_some(&order[..]);
+        self.try_each(pool, end, open, |_, _, is_caught| is_caught)
+    }
+
     /// Tries each suspect on the entries that `order_of` gives, for an equal part of the time or
     /// until `is_done`. That gets its tries so far, and whether the last one caught it.
     fn try_each<'o>(

@@ -1,7 +1,7 @@
 //! The cases that `harden` has written, which a later run may replace.
 //!
 //! A case is its own if the note beside it says so, and its name still ends in its digest. The note
-//! also has a *stamp* of all that the choice depended on. While that holds, nothing is searched for.
+//! ends in a *stamp* of all that the choice depended on. While that holds, nothing is searched for.
 
 use std::fs;
 use std::path::PathBuf;
@@ -73,6 +73,7 @@ impl Written {
                 && !is_picked
                 && let Ok(note) = fs::read_to_string(path.with_extension("desc"))
                 && note.starts_with(OPENING)
+                && (note.split_once("\nStamp: ")).is_none_or(|it| it.1.trim().lines().count() == 1)
             {
                 let input = problem.read_input(path)?;
                 let digest = digest(&input)?;
@@ -91,8 +92,10 @@ impl Written {
         Ok(Written(cases))
     }
 
-    pub fn names(&self) -> Vec<Arc<str>> {
-        self.0.iter().map(|it| it.name.clone()).collect()
+    pub fn left_out_of(&self, problem: &Problem) -> Problem {
+        let mut rest = problem.clone();
+        (rest.cases).retain(|case| self.0.iter().all(|it| it.name != case.name));
+        rest
     }
 
     /// Those that are still valid.
