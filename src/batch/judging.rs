@@ -9,12 +9,19 @@ use crate::grade::Scrubber;
 use judge_exec::data::Data;
 use judge_exec::error::{Context, Error, Result};
 use judge_exec::process::Start;
-use judge_exec::program::{Owner, Program};
+use judge_exec::program::{Built, Owner, Program};
 use judge_exec::verdict::{Expectation, Verdict, parse_duration, parse_size};
 use judge_judging::problem::{CheckerConfig, Problem, Submission};
 use judge_judging::run::{self, Options, SubmissionResult, infer_time_limit};
 use judge_judging::suite::{Preparation, Suite, assign_groups};
 use judge_judging::trial::{Engine, Harness, Needs};
+
+const CHECKER_ONLY: Needs = Needs {
+    checker: true,
+    validators: false,
+    reference: false,
+    generators: false,
+};
 
 /// What the requests of one round share.
 pub struct Round {
@@ -104,24 +111,35 @@ impl Round {
     ) -> Result<SubmissionResult> {
         // The source lies alone in a folder, and may import nothing from outside it.
         let folder = tempfile::tempdir_in(&self.blank.root).context("cannot save the source")?;
-        let submission = submission(problem, request, folder.path())?;
-        let needs = Needs {
-            checker: true,
-            validators: false,
-            reference: false,
-            generators: false,
+        let mut submission = submission(problem, request, folder.path())?;
+        let build = |submission: &Submission| {
+            Harness::new(&self.engine, problem, CHECKER_ONLY, &[&submission.program])
         };
-        let (harness, builds) = Harness::new(&self.engine, problem, needs, &[&submission.program])?;
         let options = Options {
             all: self.runs_all,
             start: Start::Warm,
             ..Options::default()
         };
-        let mut judgement = run::judge(&harness, suite, &[submission], &builds, options)?;
-        if let Some(error) = judgement.errors.pop() {
-            return Err(error);
+        let judge = |submission: &Submission, (harness, builds): (Harness, Vec<Built>)| {
+            let submissions = std::slice::from_ref(submission);
+            let mut judgement = run::judge(&harness, suite, submissions, &builds, options)?;
+            let result = judgement.result.submissions.remove(0);
+            judgement.errors.pop().map_or(Ok(result), Err)
+        };
+        // A script that passes its first case has no syntax error, so only the others are checked.
+        submission.program.skips_syntax_check = true;
+        let mut result = judge(&submission, build(&submission)?)?;
+        if result
+            .cases
+            .first()
+            .is_some_and(|it| it.verdict != Verdict::Ac)
+        {
+            submission.program.skips_syntax_check = false;
+            let (harness, builds) = build(&submission)?;
+            if builds[0].is_err() {
+                result = judge(&submission, (harness, builds))?;
+            }
         }
-        let mut result = judgement.result.submissions.remove(0);
         let scrubber = Scrubber::new(self.engine.store.root(), &self.blank.root);
         scrubber.scrub(&mut result.message);
         result

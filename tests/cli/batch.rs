@@ -184,6 +184,11 @@ fn a_warm_start_gives_a_program_no_memory_of_earlier_cases_and_no_spare_time() {
     let requests = [
         request(0, "python", counts_in_a_module),
         request(1, "python", counts_in_a_file),
+        request(
+            3,
+            "python",
+            &format!("import sys\nif 0: import json\nsys.modules['json']\n{SUM}"),
+        ),
         with(
             request(2, "python", &works_before_reading),
             "time_limit",
@@ -191,7 +196,7 @@ fn a_warm_start_gives_a_program_no_memory_of_earlier_cases_and_no_spare_time() {
         ),
     ];
     let replies = replies(&Folder::new(), "-j 1", &requests);
-    assert_eq!(verdicts(&replies), ["WA", "WA", "TLE"]);
+    assert_eq!(verdicts(&replies), ["WA", "WA", "TLE", "RE"]);
 }
 
 #[test]

@@ -308,6 +308,7 @@ impl Builder {
             working_files: Vec::new(),
             is_native: false,
             loads_without_running: false,
+            preloads_modules: false,
             can_be_sanitized: false,
             sources: Vec::new(),
             standard: 0,

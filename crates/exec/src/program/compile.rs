@@ -62,6 +62,9 @@ impl Builder {
                 flags.extend(SANITIZER_FLAGS.map(String::from));
             }
         }
+        if language.family == Family::Python && program.skips_syntax_check {
+            language.compile.clear();
+        }
         let python = self.python(&tools, &mut lookup);
         if let (Family::Python, Owner::Student(own)) = (language.family, &program.owner) {
             // An IDE puts the project's root on `sys.path`. Any folder of the hand-in above the
@@ -225,6 +228,8 @@ impl Builder {
         runnable.is_native = language.run == ["{binary}"];
         runnable.loads_without_running = language.family == Family::Python
             && job.staged.text(&job.staged.main).len() <= SHORT_SCRIPT;
+        runnable.preloads_modules =
+            runnable.loads_without_running && !warm::preloaded(&job.staged).is_empty();
         runnable.can_be_sanitized = language.family == Family::C && !job.is_sanitized();
         runnable.sources = job.staged.files.keys().cloned().collect();
         runnable.standard = job.standard;

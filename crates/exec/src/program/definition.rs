@@ -35,6 +35,8 @@ pub struct Program {
     pub sanitize: bool,
     /// Whether to build it so that it reports its branches and comparisons.
     pub instrument: bool,
+    /// Whether to leave out the check of a Python script's syntax, so that an error shows as RE.
+    pub skips_syntax_check: bool,
     /// If set, only this [version of its language](super::Runnable::standard) is tried.
     pub standard: Option<usize>,
 }
@@ -88,6 +90,7 @@ impl Program {
             replacements: Vec::new(),
             sanitize: false,
             instrument: false,
+            skips_syntax_check: false,
             standard: None,
         }
     }

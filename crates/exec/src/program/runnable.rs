@@ -40,6 +40,8 @@ pub struct Runnable {
     pub is_native: bool,
     /// Whether it can be loaded for warm runs with none of its own code running, and in little memory.
     pub loads_without_running: bool,
+    /// Whether a warm run finds modules loaded that a cold one would load itself, or not at all.
+    pub preloads_modules: bool,
     /// Whether it is in C or C++, and was built without the sanitizers.
     pub can_be_sanitized: bool,
     /// Its source files, as its compiler was given them.

@@ -9,8 +9,7 @@
 //! the report. A *warm* run forks a loaded copy of the program, and a *cold* one starts afresh.
 //!
 //! A *stranger's* program must gain nothing by a warm start. So it gets one only where none of its
-//! code runs in the loaded copy, and never on the first case. A warm pass counts only if it is far
-//! from the limits.
+//! code runs in the loaded copy, and a warm pass counts only if it is far from the limits.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -246,7 +245,11 @@ impl<'a> SubmissionRun<'a> {
     }
 
     fn run(&self, index: usize, start: Start, cancel: Cancel) -> Result<FinishedCase> {
-        let start = match self.is_strangers && index == 0 || self.is_near_limits.load(Relaxed) {
+        // One cold run checks that preloading hides no fault. For a lone case it is also quicker.
+        let opens_cold = self.runnable.preloads_modules || self.suite.cases.len() == 1;
+        let start = match self.is_strangers && index == 0 && opens_cold
+            || self.is_near_limits.load(Relaxed)
+        {
             true => Start::Cold,
             false => start,
         };

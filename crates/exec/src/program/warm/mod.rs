@@ -95,8 +95,8 @@ pub fn jvm_host(support: &Path) -> Vec<OsString> {
     flags.map(OsString::from).into_iter().chain(host).collect()
 }
 
-/// Python's arguments that start the fork server. The script's path follows them.
-pub fn python_server(staged: &Staged) -> Vec<OsString> {
+/// The modules that Python's fork server loads ahead for a script.
+pub fn preloaded(staged: &Staged) -> Vec<String> {
     let mut modules = Imports::of(&staged.text(&staged.main)).modules;
     modules.retain(|module| PRELOADABLE.contains(&module.as_str()));
     // A module from the user's search path must not run in the server. The server itself checks
@@ -104,12 +104,17 @@ pub fn python_server(staged: &Staged) -> Vec<OsString> {
     if !staged.search_dirs.is_empty() {
         modules.clear();
     }
+    modules
+}
+
+/// Python's arguments that start the fork server. The script's path follows them.
+pub fn python_server(staged: &Staged) -> Vec<OsString> {
     let clone_call = libc::SYS_clone.to_string();
     let words = [
         "-c",
         concat!(include_str!("in_place.py"), include_str!("server.py")),
         &clone_call,
-        &modules.join(","),
+        &preloaded(staged).join(","),
     ];
     words.map(OsString::from).into()
 }
