@@ -60,7 +60,7 @@ fn scoring_that_subtasks_cannot_express_is_refused() {
 fn what_a_case_gives_to_programs_is_not_dropped() {
     let folder = package("problem_format_version: 2025-09");
     folder.write("data/sample/1.yaml", "args: [--small]");
-    assert_refused(&folder, "plain", "arguments or files of a case");
+    assert_refused(&folder, "plain", "files or exit status of a case");
     folder
         .write(
             "data/sample/1.yaml",
