@@ -46,6 +46,12 @@ impl Draft<'_> {
         Ok(())
     }
 
+    /// How many of the statement's formulas a case breaks, or cannot be read in this layout.
+    pub fn contradictions(&self) -> usize {
+        let is_formula = |it: &&(Clause, _)| matches!(it.0.origin, ClauseSource::Formula(_));
+        self.dropped.iter().filter(is_formula).count() + self.unread.len()
+    }
+
     /// Why `case`, which has the number `at`, is invalid under these clauses, if it is.
     fn failure(
         &self,
@@ -89,6 +95,9 @@ impl Draft<'_> {
         let culprit = counts.partition_point(|&count| failure(count).is_none());
         let cause = failure(culprit + 1);
         let clause = self.clauses.remove(culprit);
+        if let Some(fallback) = clause.fallback {
+            return self.clauses.insert(culprit, *fallback);
+        }
         // Only a graph's header, such as `graph n m`, has bounds. Without the header, words such as
         // `connected` must go too.
         if clause.graph.is_some() && !clause.bounds.is_empty() {
@@ -174,6 +183,18 @@ impl Draft<'_> {
         let Err(cause) = draws(&self.clauses) else {
             return true;
         };
+        // A bound by another row, as in `x < a[p]`, may be known too late to draw by.
+        let mut unbounded = self.clauses.clone();
+        let reads_other_row =
+            |it: &&mut Clause| it.text.contains("prev(") || it.text.ends_with(']');
+        unbounded
+            .iter_mut()
+            .filter(reads_other_row)
+            .for_each(|it| it.bounds.clear());
+        if unbounded != self.clauses && draws(&unbounded).is_ok() {
+            self.clauses = unbounded;
+            return true;
+        }
         let without = |at: usize| [&self.clauses[..at], &self.clauses[at + 1..]].concat();
         let suspects = (0..self.clauses.len())
             .rev()

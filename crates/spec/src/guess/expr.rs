@@ -84,6 +84,11 @@ impl<N> Expr<N> {
         }
     }
 
+    /// Whether its value differs from row to row.
+    pub fn has_position(&self) -> bool {
+        self.value(1, &|_| Some(1)) != self.value(2, &|_| Some(1))
+    }
+
     pub fn constant(&self) -> Option<i128> {
         self.value(0, &|_| None)
     }

@@ -10,6 +10,7 @@ use super::column::Extremes;
 use super::knowledge::Knowledge;
 use super::layout::{Count, VarId, quoted};
 use super::stated::graphs;
+use super::statement::Sentence;
 
 /// The evidence needed for a variable that the statement does not bound. It is low, because a guess
 /// that is too narrow does less harm than one that is too wide.
@@ -44,7 +45,7 @@ pub fn proposals(knowledge: &Knowledge, stated: &[Clause]) -> Vec<Clause> {
             facts.of_string(stated);
         } else if knowledge.columns[var].is_integer() {
             facts.of_graph(stated);
-            facts.of_integer();
+            facts.of_integer(stated);
         }
     }
     clauses
@@ -132,7 +133,7 @@ impl Facts<'_> {
 
     /// Proposes comparisons with the next value on the line and with an earlier variable. For a
     /// list, it also proposes that it is a permutation, distinct, sorted, or a tree's parents.
-    fn of_integer(&mut self) {
+    fn of_integer(&mut self, stated: &[Clause]) {
         let knowledge = self.knowledge;
         let var = self.var;
         let column = &knowledge.columns[var];
@@ -185,9 +186,15 @@ impl Facts<'_> {
         // A list of `n-1` values often gives the parents in a tree.
         if knowledge.line_of(var).len() == 1
             && matches!(place.count, Some(Count::Binary(_, '-', _)))
-            && !self.is_stated
         {
-            self.propose(count, upper_bound(format!("{name} <= index({name})")));
+            let is_told = |it: &Sentence| it.is_binding() && it.has("parent parents boss ancestor");
+            let is_open = stated.iter().all(|it| !it.text.contains("index("));
+            let bits = match graphs::first(knowledge, is_told) {
+                Some(_) if is_open => BITS_STATED,
+                _ if self.is_stated => 0.0,
+                _ => count,
+            };
+            self.propose(bits, upper_bound(format!("{name} <= index({name})")));
         }
     }
 
@@ -295,7 +302,18 @@ impl Facts<'_> {
         }
         // Pairs that come after a graph or an array are more likely queries.
         let is_first = (nodes..u).all(|it| !knowledge.places[it].is_column);
-        let told = graphs::first(knowledge, |it| it.has(GRAPHS));
+        let promises = graphs::promises(knowledge, u, false);
+        let introduced = knowledge.layout.vars[u].sentence;
+        // Whatever the story calls its edges, what is promised of them shows that they are some.
+        let promised = promises.iter().filter(|it| it.text != "directed");
+        let promised = promised.filter_map(|it| it.origin.sentence());
+        let promised = promised
+            .filter(|it| introduced.is_some_and(|own| own <= *it))
+            .min();
+        let is_query = introduced
+            .and_then(|it| statement.sentences.get(it))
+            .is_some_and(|it| it.has("query queries"));
+        let told = promised.or(graphs::first(knowledge, |it| it.has(GRAPHS)).filter(|_| !is_query));
         let has_graph = self.clauses.iter().any(|it| it.graph.is_some());
         let is_unstated = statement.sentences.is_empty();
         if has_graph || !(told.is_some() || is_unstated && is_first && *edges != Count::Name(nodes))
@@ -309,7 +327,7 @@ impl Facts<'_> {
         let header = format!("graph {node_count} {count}{from}");
         self.clauses
             .push(head(header, told.filter(|_| is_below(v, nodes))));
-        self.clauses.extend(graphs::promises(knowledge, u, false));
+        self.clauses.extend(promises);
         // With no statement, or with enough cases to be a whole suite, the cases decide too.
         let trusts_cases = is_unstated || knowledge.is_suite();
         for (property, is_likely) in [

@@ -83,6 +83,11 @@ impl Knowledge<'_> {
         self.places.iter().any(is_test)
     }
 
+    /// Whether the array `var` is a row of a grid: its line repeats, and its length does not change.
+    pub fn is_in_rows(&self, var: VarId) -> bool {
+        self.places[var].scopes.ends_with(&[var, var])
+    }
+
     /// What makes a sum over the list `var` start afresh in each test, such as ` per n`.
     pub fn per_test(&self, var: VarId) -> String {
         let place = &self.places[var];

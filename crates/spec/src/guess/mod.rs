@@ -91,7 +91,15 @@ pub fn guess(cases: &[&str], statement: &str, witnesses: Witnesses) -> Result<Gu
     let rival = found.rival.map(|it| learn(it, cases, &statement));
     let mut draft = draft(&best, cases)?;
     let mut other_layout = rival.as_ref().map(|it| &it.layout);
-    if let (Some(witness), Some(rival)) = (witnesses.validator.or(witnesses.reference), &rival)
+    // In the right layout, the statement's formulas hold.
+    if let Some(rival) = rival.as_ref().filter(|_| draft.contradictions() > 0)
+        && let Ok(other) = self::draft(rival, cases)
+        && other.contradictions() < draft.contradictions()
+    {
+        draft = other;
+        other_layout = Some(&best.layout);
+    } else if let (Some(witness), Some(rival)) =
+        (witnesses.validator.or(witnesses.reference), &rival)
         && let share = draft.share_taken(witness)
         && share < TRUSTED_SHARE
         && let Ok(other) = self::draft(rival, cases)

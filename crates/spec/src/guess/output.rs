@@ -162,7 +162,6 @@ fn error(sentence: &Sentence) -> Option<String> {
 
 /// The checker for a sentence such as "print at least 6 digits after the point".
 fn digits(sentence: &Sentence) -> Option<String> {
-    const NUMBERS: &str = "one two three four five six seven eight nine ten";
     if !sentence.has("decimal decimals point") || asks_for_rounding(sentence) {
         return None;
     }
@@ -175,7 +174,7 @@ fn digits(sentence: &Sentence) -> Option<String> {
         .take(3)
         .find_map(|token| match token {
             Token::Number(number) => number.parse::<usize>().ok(),
-            _ => Some(NUMBERS.split(' ').position(|it| token.is_word(it))? + 1),
+            _ => token.numeral(),
         })?;
     // With so few digits, the last one is usually meant to be exact.
     let is_bound = count > 3 || sentence.has("least");

@@ -105,11 +105,12 @@ fn stated_lengths(knowledge: &Knowledge, var: VarId) -> Vec<String> {
         let mut rest = &tokens[..];
         let mut before = None::<&Token>;
         while let Some(first) = rest.first() {
-            let (length, after) = knowledge.translate(rest).unzip();
+            let numeral = first.numeral().map(|it| (it.to_string(), &rest[1..]));
+            let (length, after) = knowledge.translate(rest).or(numeral).unzip();
             let after = after.unwrap_or(&rest[1..]);
-            let is_exact =
-                before.is_none_or(|it| !it.is_word("most than to and") && it.relation().is_none());
-            let is_length = before.is_some_and(|it| it.is_word("length longueur"))
+            let is_exact = before
+                .is_none_or(|it| !it.is_word("most least than to and") && it.relation().is_none());
+            let is_length = before.is_some_and(|it| it.is_word("length size longueur"))
                 || after.iter().take(3).any(|it| it.is_word(LETTERS));
             lengths.extend(length.filter(|it| is_exact && is_length && !it.contains("len(")));
             (before, rest) = (Some(first), after);
@@ -129,8 +130,8 @@ pub fn pattern(knowledge: &Knowledge, var: VarId, others: &[Clause]) -> Clause {
     let has_own_length = is_bounded(others, var, BoundSide::Upper);
     let sentences = 0..knowledge.statement.sentences.len();
     let choice = |words: &[&str]| Vec::from_iter(words.iter().map(|it| quoted(it))).join(" | ");
-    let is_choice = (2..=MAX_WORDS).contains(&column.words.len())
-        && column.count >= 2 * column.words.len()
+    let is_choice = (1..=MAX_WORDS).contains(&column.words.len())
+        && column.count >= (2 * column.words.len()).max(3)
         && column
             .words
             .iter()
@@ -257,13 +258,30 @@ fn alphabet(knowledge: &Knowledge, var: VarId) -> (Vec<u8>, ClauseSource) {
         let sentence = &sentences[index];
         let text = sentence.text.replace(['`', ' ', '"', '\''], "");
         let mut letters = lists::letters(knowledge, index, var).unwrap_or_default();
+        // As in "the letters from a to e".
+        for (at, _) in text.match_indices("from").filter(|_| sentence.has(LETTERS)) {
+            if let [first, b't', b'o', last, ref rest @ ..] = text.as_bytes()[at + "from".len()..]
+                && RANGES
+                    .iter()
+                    .any(|it| it.0.contains(&first) && it.0.contains(&last))
+                && !rest.first().is_some_and(u8::is_ascii_digit)
+                && seen.iter().any(|it| (first..=last).contains(it))
+            {
+                letters.extend(first..=last);
+            }
+        }
         for (range, words, spelling) in RANGES {
             let spelt = [spelling.to_owned(), spelling.replace('-', "to")];
-            if sentence.has(words) || spelt.iter().any(|it| text.contains(it)) {
+            // A grid has an upper row too.
+            let is_said = sentence.has(words)
+                && (sentence.is_binding() || sentence.has(LETTERS) || sentence.has("letter case"));
+            if is_said || spelt.iter().any(|it| text.contains(it)) {
                 let is_seen = seen.iter().any(|it| range.contains(it));
                 let is_sure = sentence.is_binding()
                     && (*range.start() != b'0' || letters.is_empty() && is_seen);
-                letters.extend(range.filter(|_| is_seen || is_sure));
+                // "The digits 0 and 1" are not all digits.
+                let is_narrowed = *range.start() == b'0' && letters.iter().any(u8::is_ascii_digit);
+                letters.extend(range.filter(|_| (is_seen || is_sure) && !is_narrowed));
             }
         }
         if sentence.has("binary zeros zeroes") && seen.iter().all(|it| b"01".contains(it)) {

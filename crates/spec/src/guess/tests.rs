@@ -409,6 +409,130 @@ fn a_promise_is_expressed_or_listed() {
     assert!(!lines.contains(&"distinct a".into()), "{lines:?}");
 }
 
+const TESTS: &str =
+    "Input\nThe first line has $t$ ($1 \\le t \\le 99$), the number of test cases.\n";
+
+#[test]
+fn tests_may_have_groups_and_lines_that_the_first_lacks() {
+    let nested = format!(
+        "{TESTS}Each starts with $d$ ($1 \\le d \\le 9$). Then $d$ days follow.\n\
+         A day has $n$ ($1 \\le n \\le 9$).\nIts next line has $n$ integers $g_1, \\ldots, g_n$ ($1 \\le g_i \\le 99$)."
+    );
+    let case = "2\n3\n2\n7 8\n1\n50\n3\n4 4 9\n1\n2\n6 11\n";
+    check(&[case], &nested, "repeat t:; repeat d:; g[n]");
+    let rows = format!(
+        "{TESTS}Each starts with $n$ and $k$ ($1 \\le n \\le 99$, $0 \\le k \\le 9$).\n\
+         The next $k$ lines have $l_i$ and $r_i$ ($1 \\le l_i \\le r_i \\le n$)."
+    );
+    check(
+        &["3\n6 0\n8 1\n1 3\n9 2\n3 4\n6 9\n"],
+        &rows,
+        "repeat k: l r",
+    );
+    let digits = format!(
+        "{TESTS}Each has $n$ ($1 \\le n \\le 99$).\nThen comes $x$, which has $n$ digits from $1$ to $6$."
+    );
+    check(
+        &["2\n3\n125\n4\n4421\n"],
+        &digits,
+        "repeat t:; x in [1-6]{n}",
+    );
+}
+
+#[test]
+fn queries_may_be_in_code_type_or_equally_wide() {
+    let start = "Input\nThe first line has $q$ ($1 \\le q \\le 99$). Then $q$ lines follow.\n";
+    let coded = format!(
+        "{start}- 1 v x ($1 \\le v \\le q$, $0 \\le x \\le 500$).\n- 2 w ($1 \\le w \\le q$)."
+    );
+    check(
+        &["3\n1 2 70\n2 3\n2 1\n"],
+        &coded,
+        "1 v x; 2 w; 0 <= x <= 500",
+    );
+    let signed = format!(
+        "{start}To add, it has + and $x$ ($1 \\le x \\le 500$).\nTo ask, it has ? and $k$ ($1 \\le k \\le 9$)."
+    );
+    check(
+        &["4\n+ 70\n? 3\n+ 20\n? 1\n"],
+        &signed,
+        "repeat q:; \"+\" x; \"?\" k",
+    );
+}
+
+#[test]
+fn a_name_may_pick_one_member_or_speak_of_several() {
+    let members = "Input\nRead $n$ ($1 \\le n \\le 9$).\nRead $a_1, \\ldots, a_n$ ($1 \\le a_i \\le 99$).\n\
+        Read $p$ and $x$ ($1 \\le p \\le n$, $0 \\le x < a_p$).\nIt is guaranteed that $a_1 = 4$.";
+    check(&["3\n4 9 2\n2 7\n"], members, "0 <= x < a[p]; a[1] = 4");
+    let several = "Input\nRead three integers $c_1, c_2, c_3$ ($0 \\le c_i \\le 70$).";
+    check(
+        &["4 9 2\n"],
+        several,
+        "c1 c2 c3; 0 <= c1 <= 70; 0 <= c3 <= 70",
+    );
+}
+
+#[test]
+fn each_of_two_promises_in_a_sentence_is_accounted_for() {
+    let pipes = "Input\nRead $n$ and $m$ ($2 \\le n, m \\le 99$).\nThen $m$ pipes $x_i$, $y_i$ follow ($1 \\le x_i, y_i \\le n$).\n\
+        It is guaranteed that water can get from any tank to any other, and exactly one tank has three pipes.";
+    let wanted =
+        "graph n m connected: x y; # Not understood: and exactly one tank has three pipes.";
+    check(&["4 4\n1 2\n2 3\n3 4\n1 3\n"], pipes, wanted);
+}
+
+#[test]
+fn promises_about_all_values() {
+    let grid = "Input\nRead $n$ and $m$ ($1 \\le n, m \\le 9$).\nThe next $n$ lines have $m$ integers $x_{i,j}$ \
+        ($1 \\le x_{i,j} \\le 99$).\nAll $x_{i,j}$ are distinct.";
+    check(&["2 3\n1 2 3\n4 5 6\n"], grid, "distinct x per m");
+    check(&["2 3\n1 2 3\n3 5 6\n"], grid, "distinct x");
+    let teams = "Input\nRead $n$ and $k$ ($1 \\le k \\le n \\le 99$).\nRead $c_1, \\ldots, c_n$ ($1 \\le c_i \\le k$).\n\
+        Every club has at least one member.";
+    check(&["4 3\n1 3 2 1\n"], teams, "count(distinct c) = k");
+}
+
+#[test]
+fn an_example_gives_no_list_of_words() {
+    let text = "Input\nRead a string $s$ of lowercase letters ($1 \\le |s| \\le 99$).\nOutput\nPrint it.\n\
+        Note\nThe string is abc, so nothing changes.";
+    check(&["abc\n"], text, "s in [a-z]+");
+}
+
+#[test]
+fn scripts_that_a_browser_has_flattened() {
+    let text =
+        "Input\nRead n, b and k (1≤n≤99, 1≤b≤30, 0≤k≤⌊n2⌋).\nRead a1,a2,…,an (0≤av<2b, ai≤ai+1).";
+    check(
+        &["4 5 1\n1 3 3 9\n"],
+        text,
+        "0 <= k <= n/2; 0 <= a < 2^b; sorted a",
+    );
+}
+
+#[test]
+fn a_validator_that_hangs_on_large_inputs_leaves_a_guess() {
+    let truth = Spec::parse("n\nwhere\n  1 <= n <= 300").unwrap();
+    let validator = |input: &[u8]| {
+        let is_legal = truth.validate(input, Spacing::Strict).is_ok();
+        if !is_legal && input.len() > 3 {
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
+        is_legal
+    };
+    let witnesses = super::Witnesses {
+        validator: Some(&validator),
+        reference: None,
+    };
+    let guess = guess(&["5\n"], "", witnesses).unwrap();
+    assert!(
+        guess.guessed.iter().any(|it| it.starts_with("n <= ")),
+        "{}",
+        guess.text
+    );
+}
+
 #[test]
 fn a_count_that_the_statement_shows_is_used() {
     let text = "Input\nThe first line has n and m (1 ≤ n, m ≤ 9).\n\

@@ -3,6 +3,8 @@
 //! A validator is the truth, so it is asked for each constraint, bound and alphabet that only the
 //! cases suggest. A right solution is a weaker witness: it seldom crashes on the right layout.
 
+use std::time::{Duration, Instant};
+
 use super::bounds::written;
 use super::clause::{BOTH, BoundSide, Clause, ClauseSource, is_bounded};
 use super::draft::Draft;
@@ -21,6 +23,28 @@ const FIRST_DRAW: u64 = 30;
 /// No count or length is sought beyond this, since such inputs take long to draw and to validate.
 const LARGEST_SIZE: i128 = 1_000_000;
 const LARGEST_VALUE: i128 = 10i128.pow(18);
+
+/// How long a validator gets for one question, and for all. It may be slow, or hang on a large input.
+const QUESTION_TIME: Duration = Duration::from_secs(2);
+const TOTAL_TIME: Duration = Duration::from_secs(8);
+
+/// The validator, for as long as one question may take.
+#[derive(Clone, Copy)]
+struct Question<'a> {
+    validator: Witness<'a>,
+    deadline: Instant,
+}
+
+impl Question<'_> {
+    /// From then on, a refusal tells nothing.
+    fn is_late(self) -> bool {
+        Instant::now() >= self.deadline
+    }
+
+    fn takes(self, input: &[u8]) -> bool {
+        !self.is_late() && (self.validator)(input)
+    }
+}
 
 fn draws(spec: &Spec, count: u64) -> impl Iterator<Item = Vec<u8>> {
     let draw = |turn| spec.draw_for_search(0, FIRST_DRAW + turn, SearchSize::Small, &|| false);
@@ -41,11 +65,17 @@ impl Draft<'_> {
 
     /// Replaces the guesses by what `validator` says. `cases` are those that the draft has read.
     pub fn ask(&mut self, validator: Witness, cases: &[&str]) {
-        if self.share_taken(validator) == 0.0 {
+        let end = Instant::now() + TOTAL_TIME;
+        let question = || Question {
+            validator,
+            deadline: end.min(Instant::now() + QUESTION_TIME),
+        };
+        let (first, spec) = (question(), self.spec_with(&self.clauses));
+        if !spec.is_some_and(|it| draws(&it, DRAWS).any(|it| first.takes(&it))) {
             return;
         }
-        self.ask_for_alphabets(validator, cases);
-        self.ask_for_constraints(validator);
+        self.ask_for_alphabets(&question, cases);
+        self.ask_for_constraints(&question);
         for var in self
             .knowledge
             .vars()
@@ -54,10 +84,10 @@ impl Draft<'_> {
             for side in [BoundSide::Upper, BoundSide::Lower] {
                 if !is_bounded(&[&self.types[..], &self.clauses].concat(), var, side) {
                     let limit =
-                        (side == BoundSide::Upper).then(|| self.ask_for_limit(validator, var));
+                        (side == BoundSide::Upper).then(|| self.ask_for_limit(question(), var));
                     let found = limit
                         .flatten()
-                        .or_else(|| self.ask_for_bound(validator, var, side));
+                        .or_else(|| self.ask_for_bound(question(), var, side));
                     // A validator with a further rule may have refused the inputs for another reason.
                     let spec = self.parse(&self.types, found.as_slice());
                     let is_met = |it: Spec| {
@@ -73,7 +103,7 @@ impl Draft<'_> {
     }
 
     /// Drops each guess that an accepted input breaks, and confirms those that only refused ones do.
-    fn ask_for_constraints(&mut self, validator: Witness) {
+    fn ask_for_constraints<'a>(&mut self, question: &dyn Fn() -> Question<'a>) {
         for at in (0..self.clauses.len()).rev() {
             let clause = &self.clauses[at];
             let is_header = clause.graph.is_some() && !clause.bounds.is_empty();
@@ -90,23 +120,25 @@ impl Draft<'_> {
             };
             let breaks = |input: &Vec<u8>| strict.validate(input, Spacing::Strict).is_err();
             let broken = Vec::from_iter(draws(&loose, 2 * DRAWS).filter(breaks));
-            if broken.iter().any(|it| validator(it)) {
+            let question = question();
+            if broken.iter().any(|it| question.takes(it)) {
                 self.clauses = others;
-            } else if !broken.is_empty() {
+            } else if !broken.is_empty() && !question.is_late() {
                 self.clauses[at].origin = ClauseSource::Validator;
             }
         }
     }
 
     /// Whether the validator takes some input in which `var`, or its length, is `value`.
-    fn takes(&self, validator: Witness, var: VarId, value: &str) -> bool {
+    fn takes(&self, question: Question, var: VarId, value: &str) -> bool {
         let fixed = Clause::guess(format!("{} = {value}", self.knowledge.size(var)));
         let spec = self.spec_with(&[&self.clauses[..], &[fixed.bounding(var, BOTH)]].concat());
-        spec.is_some_and(|it| draws(&it, DRAWS_PER_BOUND).any(|it| validator(&it)))
+        let spec = spec.filter(|_| !question.is_late());
+        spec.is_some_and(|it| draws(&it, DRAWS_PER_BOUND).any(|it| question.takes(&it)))
     }
 
     /// An earlier value that bounds `var`, as `n` bounds a position.
-    fn ask_for_limit(&self, validator: Witness, var: VarId) -> Option<Clause> {
+    fn ask_for_limit(&self, question: Question, var: VarId) -> Option<Clause> {
         let knowledge = self.knowledge;
         let limits = knowledge
             .scalars_before(var)
@@ -114,7 +146,9 @@ impl Draft<'_> {
         let mut bounds =
             limits.flat_map(|it| ["", "-1"].map(|less| format!("{}{less}", knowledge.name(it))));
         let bound = bounds.find(|it| {
-            self.takes(validator, var, it) && !self.takes(validator, var, &format!("{it}+1"))
+            self.takes(question, var, it)
+                && !self.takes(question, var, &format!("{it}+1"))
+                && !question.is_late()
         })?;
         let clause = Clause::new(
             ClauseSource::Validator,
@@ -125,7 +159,7 @@ impl Draft<'_> {
 
     /// The furthest value on one `side` that the validator takes for `var`. It tries round figures
     /// first, and the numbers between two of them only if the bound is not round.
-    fn ask_for_bound(&self, validator: Witness, var: VarId, side: BoundSide) -> Option<Clause> {
+    fn ask_for_bound(&self, question: Question, var: VarId, side: BoundSide) -> Option<Clause> {
         let knowledge = self.knowledge;
         let (size, extent) = (knowledge.size(var), knowledge.columns[var].extent()?);
         // Values are mirrored for a lower bound, so that further always means greater.
@@ -133,7 +167,7 @@ impl Draft<'_> {
             BoundSide::Upper => (1, extent.max),
             BoundSide::Lower => (-1, -extent.min),
         };
-        let is_taken = |value: &i128| self.takes(validator, var, &(sign * value).to_string());
+        let is_taken = |value: &i128| self.takes(question, var, &(sign * value).to_string());
         let furthest = match side {
             _ if !knowledge.is_size(var) => LARGEST_VALUE,
             BoundSide::Upper => LARGEST_SIZE,
@@ -159,11 +193,17 @@ impl Draft<'_> {
             BoundSide::Upper => format!("{size} <= {}", written(best)),
             BoundSide::Lower => format!("{} <= {size}", written(-best)),
         };
-        Some(Clause::new(ClauseSource::Validator, text).bounding(var, &[side]))
+        // The furthest value that was taken in time is still a better guess than the cases give.
+        let origin = match question.is_late() {
+            true if best == seen => return None,
+            true => ClauseSource::Guess,
+            false => ClauseSource::Validator,
+        };
+        Some(Clause::new(origin, text).bounding(var, &[side]))
     }
 
     /// Puts each printable letter into a case, in place of a string's letter, to find its alphabet.
-    fn ask_for_alphabets(&mut self, validator: Witness, cases: &[&str]) {
+    fn ask_for_alphabets<'a>(&mut self, question: &dyn Fn() -> Question<'a>, cases: &[&str]) {
         for var in self.knowledge.strings() {
             let column = &self.knowledge.columns[var];
             let start = format!("{} in [", self.knowledge.name(var));
@@ -187,13 +227,13 @@ impl Draft<'_> {
                     word.as_ptr().addr() - case.as_ptr().addr() + word.len() / 2,
                 ))
             }));
-            let seen = column.alphabet();
+            let (seen, question) = (column.alphabet(), question());
             let is_taken = |letter: &u8| {
                 seen.contains(letter)
                     || places.iter().any(|(case, at)| {
                         let mut changed = case.as_bytes().to_vec();
                         changed[*at] = *letter;
-                        validator(&changed)
+                        question.takes(&changed)
                     })
             };
             let letters = Vec::from_iter((b'!'..=b'~').filter(is_taken));
@@ -201,7 +241,7 @@ impl Draft<'_> {
             if let Some(end) = clause
                 .text
                 .rfind(']')
-                .filter(|_| letters.len() < (b'!'..=b'~').len())
+                .filter(|_| letters.len() < (b'!'..=b'~').len() && !question.is_late())
             {
                 clause
                     .text

@@ -6,8 +6,11 @@
 
 use std::collections::HashSet;
 
+use super::shapes::MAX_FORMS;
 use super::state::State;
-use super::{Count, Item, Node, Var, VarId};
+use super::{Count, Item, Node, Times, Var, VarId};
+use crate::guess::statement::Statement;
+use crate::guess::statement::math::Formula;
 use crate::guess::statement::mentions::{CERTAIN, Mention, Shown, UNLIKELY};
 
 /// The cost of a number and of a word that get no name. Grids often have none.
@@ -23,6 +26,11 @@ const UNCOUNTED: f32 = 0.7;
 const NO_TESTS: f32 = 3.0;
 /// What is added to the cost of a count that the statement does not show.
 const UNSTATED_COUNT: f32 = 0.3;
+/// The same for a count such as `n-1`, which a statement would hardly leave unsaid.
+const UNSTATED_FORMULA: f32 = 2.0;
+/// The cost of a square grid where the statement gives two counts. An array that is counted by
+/// another name than the statement's costs twice as much.
+const MISCOUNTED: f32 = 0.6;
 /// The cost of a value that the statement shows as a count, but that counts nothing.
 const UNUSED_COUNT: f32 = 0.4;
 /// The cost of each formula that stands between a count and the name that it counts.
@@ -53,9 +61,18 @@ struct Alignment {
 }
 
 /// Makes the counts that the next few mentions show cheap, and adds those that `counts` lacks.
-pub fn prefer_stated(state: &State, mentions: &[Mention], counts: &mut Vec<(Count, f32)>) {
-    counts.iter_mut().for_each(|it| it.1 += UNSTATED_COUNT);
-    for (skipped, mention) in mentions
+pub fn prefer_stated(state: &State, statement: &Statement, counts: &mut Vec<(Count, f32)>) {
+    let shown = statement.formulas.iter();
+    let shown = Vec::from_iter(shown.filter_map(|it| state.resolve(it, &[])));
+    for (count, cost) in counts.iter_mut() {
+        *cost += match count {
+            Count::Name(_) => UNSTATED_COUNT,
+            _ if shown.contains(count) => 0.0,
+            _ => UNSTATED_FORMULA,
+        };
+    }
+    for (skipped, mention) in statement
+        .mentions
         .iter()
         .skip(state.hint)
         .take(MAX_SKIPPED / 2)
@@ -66,7 +83,7 @@ pub fn prefer_stated(state: &State, mentions: &[Mention], counts: &mut Vec<(Coun
             .iter()
             .filter_map(|it| state.resolve(it, &[]));
         let stated =
-            stated.filter(|it| *it != Count::Position && it.constant().is_none_or(|it| it > 1));
+            stated.filter(|it| !it.has_position() && it.constant().is_none_or(|it| it > 1));
         for (count, rank) in stated.zip(2 * skipped..) {
             let cost = DISTANCE * rank as f32;
             match counts.iter_mut().find(|it| it.0 == count) {
@@ -94,14 +111,15 @@ pub fn finished<'a, 'l>(state: &State<'a, 'l>, mentions: &[Mention]) -> State<'a
     last
 }
 
-/// The cost of `node`, if it stands outside the tests of an input that starts with their number.
-pub fn cost_of_no_tests(state: &State, node: &Node, mentions: &[Mention]) -> f32 {
+/// The cost of the next line or repeat, if it stands outside the tests of an input that starts with
+/// their number.
+pub fn cost_of_no_tests(state: &State, is_repeat: bool, mentions: &[Mention]) -> f32 {
     let is_outside = match &state.layout.nodes[..] {
-        [Node::Line(items)] => items.len() == 1 && !matches!(node, Node::Repeat(..)),
+        [Node::Line(items)] => items.len() == 1 && !is_repeat,
         [Node::Line(items), ..] => items.len() == 1,
         _ => false,
     };
-    if is_outside && state.group.is_none() && mentions[0].counts_tests {
+    if is_outside && state.groups.is_empty() && mentions[0].counts_tests {
         NO_TESTS
     } else {
         0.0
@@ -146,7 +164,18 @@ pub fn named<'a, 'l>(
                 } else {
                     0.0
                 };
-                let misfit = misfit(state, node, var, seen[var], mention);
+                let mut misfit = misfit(state, node, var, seen[var], mention);
+                // In `k a[k]`, the statement says which name counts the array.
+                if let Some(Count::Name(count)) = length_of(node, var)
+                    && let Some(Some(count)) = count.checked_sub(first).map(|it| before.names[it])
+                    && !mention
+                        .counts
+                        .iter()
+                        .flat_map(Formula::names)
+                        .any(|it| it.stem == mentions[count].name.stem)
+                {
+                    misfit += 2.0 * MISCOUNTED;
+                }
                 offer(at + 1, Some(at), skipped + break_cost + misfit);
                 skipped += mention.weight;
             }
@@ -227,6 +256,17 @@ fn is_array(node: &Node, var: VarId) -> bool {
     matches!(line_of(node), Node::Line(items) if items.iter().any(is_it))
 }
 
+/// The length of `var`, if that is an array with a count.
+fn length_of(node: &Node, var: VarId) -> Option<&Count> {
+    let Node::Line(items) = line_of(node) else {
+        return None;
+    };
+    items.iter().find_map(|item| match item {
+        Item::Array(own, count) if *own == var => Some(count),
+        _ => None,
+    })
+}
+
 /// How badly `mention` fits the variable `var` of `node`.
 fn misfit(state: &State, node: &Node, var: VarId, seen: Seen, mention: &Mention) -> f32 {
     let is_text = seen.has_word || mention.is_string;
@@ -234,16 +274,29 @@ fn misfit(state: &State, node: &Node, var: VarId, seen: Seen, mention: &Mention)
     let mut cost = match mention.shown {
         Shown::Single if is_array(node, var) => 0.5,
         Shown::Indexed | Shown::Listed if is_single && is_text => 0.2,
-        Shown::Indexed if is_single && state.group.is_some() => 0.4,
+        Shown::Indexed if is_single && !state.groups.is_empty() => 0.4,
         Shown::Indexed if is_single => 0.8,
         Shown::Listed if is_single => 1.5,
         Shown::Listed if !is_array(node, var) => 0.3,
         _ => 0.0,
     };
-    let count = mention.counts.iter().find_map(|it| state.resolve(it, &[]));
-    let is_unused = |count: Count| count.names().iter().any(|it| !state.used.contains(it));
-    if is_single && !is_text && count.is_some_and(is_unused) {
+    let counts = Vec::from_iter(
+        mention
+            .counts
+            .iter()
+            .filter_map(|it| state.resolve(it, &[])),
+    );
+    let is_unused = |count: &Count| count.names().iter().any(|it| !state.used.contains(it));
+    if is_single && !is_text && counts.first().is_some_and(is_unused) {
         cost += UNCOUNTED;
+    }
+    if let Node::Repeat(Times::Count(rows), _) = node
+        && length_of(node, var) == Some(rows)
+        && counts
+            .iter()
+            .any(|it| matches!(it, Count::Name(_)) && it != rows)
+    {
+        cost += MISCOUNTED;
     }
     let is_short_number = !seen.has_word && seen.range.is_some_and(|it| it.1 < 10);
     if mention.weight == UNLIKELY || mention.is_string && is_short_number {
@@ -255,7 +308,11 @@ fn misfit(state: &State, node: &Node, var: VarId, seen: Seen, mention: &Mention)
     // A string of digits is read as a number, and the bounds are those of each digit.
     let has_digits = mention.shown != Shown::Single && high.is_some_and(|it| it <= 9);
     let is_number = !is_text && (!has_digits || is_array(node, var));
-    if is_bounded_word || is_number && seen.range.is_some_and(breaks) {
+    // A tag has only a few values.
+    let is_wide_tag = matches!(line_of(node), Node::Tagged(tag, _) if *tag == var)
+        && low.is_some()
+        && high.is_none_or(|it| it > MAX_FORMS as i128);
+    if is_bounded_word || is_wide_tag || is_number && seen.range.is_some_and(breaks) {
         cost += OUT_OF_BOUNDS;
     }
     cost

@@ -45,6 +45,23 @@ pub struct FoundLayout {
 
 /// Finds the best layout for `cases`, which must be sorted by size.
 pub fn search(cases: &[&str], statement: &Statement) -> Result<FoundLayout, Unexplained> {
+    /// With this, a search hurries on to the layouts that have placed the most names.
+    const HASTE: f32 = 1.5;
+    match search_with(cases, statement, 0.0) {
+        Err(place) if place.gave_up && !statement.mentions.is_empty() => {
+            let mut found = search_with(cases, statement, HASTE)?;
+            found.best.is_stated = false;
+            Ok(found)
+        }
+        other => other,
+    }
+}
+
+fn search_with(
+    cases: &[&str],
+    statement: &Statement,
+    haste: f32,
+) -> Result<FoundLayout, Unexplained> {
     let small = cases
         .partition_point(|it| it.len() <= SMALL_CASE_BYTES)
         .max(1);
@@ -53,7 +70,7 @@ pub fn search(cases: &[&str], statement: &Statement) -> Result<FoundLayout, Unex
     let mut tokens = 0;
     loop {
         let parsed = Vec::from_iter(chosen.iter().map(|it| lines(cases[*it])));
-        let mut search = Frontier::new(statement, tokens);
+        let mut search = Frontier::new(statement, haste, tokens);
         let (best, rival) = search.run(&parsed).map_err(|it| Unexplained {
             case: chosen[it.case],
             ..it
@@ -131,7 +148,7 @@ impl<'a, 'l> Frontier<'_, 'a, 'l> {
             if !self.is_outdone(&state) {
                 steps += 1;
                 self.expand(&state);
-                if state.group.is_none() && state.lines_left() < furthest.lines_left() {
+                if state.groups.is_empty() && state.lines_left() < furthest.lines_left() {
                     furthest = state;
                 }
             }

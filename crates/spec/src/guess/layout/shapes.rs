@@ -29,7 +29,9 @@ const MAX_VALUES_A_LINE: usize = 12;
 /// The most single values before an array on its line, such as `k` in `k a[k]`.
 const MAX_VALUES_BEFORE_ARRAY: usize = 4;
 /// With more different first tokens than this, they are taken for values and not for tags.
-const MAX_FORMS: usize = 10;
+pub const MAX_FORMS: usize = 10;
+/// The same, where all lines are equally wide.
+const MAX_EQUAL_FORMS: usize = 3;
 /// Counts such as `n+m` and `n*m` are tried only among the first names, up to this many.
 const MAX_PAIRED_NAMES: usize = 5;
 
@@ -101,6 +103,15 @@ fn is_number(token: &str) -> bool {
         && token.ends_with(|it: char| it.is_ascii_digit())
 }
 
+/// The likely shapes of lines of which no case has shown one yet.
+pub fn unseen(first: VarId) -> impl Iterator<Item = Shape> {
+    (1..=MAX_VALUES_BEFORE_ARRAY).map(move |vars| Shape {
+        node: Node::Line((first..first + vars).map(Item::Value).collect()),
+        vars,
+        cost: PLAIN_COUNT + NAME * vars as f32,
+    })
+}
+
 /// Every shape that fits all of `rows`. `first` is the next free variable, and `lengths` are the
 /// counts that an array may have, with their costs.
 pub fn shapes(rows: &[Row], first: VarId, lengths: &[(Count, f32)]) -> Vec<Shape> {
@@ -117,6 +128,12 @@ pub fn shapes(rows: &[Row], first: VarId, lengths: &[(Count, f32)]) -> Vec<Shape
     if rows.iter().all(|it| it.line.width == narrowest) {
         if narrowest <= MAX_VALUES_A_LINE {
             shapes.push(line(values(0..narrowest).collect(), 0.0));
+        }
+        // Forms such as `+ x` and `? k` are equally wide.
+        let has_word_first = |row: &Row| row.line.tokens().next().is_some_and(|it| !is_number(it));
+        if narrowest > 1 && rows.len() > 1 && rows.iter().all(has_word_first) {
+            let has_few_forms = |it: &Shape| it.vars <= 1 + MAX_EQUAL_FORMS * (narrowest - 1);
+            shapes.extend(tagged(rows, first).filter(has_few_forms));
         }
         if narrowest > MAX_VALUES_A_LINE / 2 {
             let array = Item::Array(first, Count::Int(narrowest as i128));

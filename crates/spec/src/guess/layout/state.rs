@@ -14,7 +14,8 @@ pub struct State<'a, 'l> {
     pub cost: f32,
     /// The place in each case. Within an open group, the cases in which it has no row are left out.
     pub cursors: Vec<Cursor<'a, 'l>>,
-    pub group: Option<OpenGroup<'a, 'l>>,
+    /// The open groups, outermost first.
+    pub groups: Vec<OpenGroup<'a, 'l>>,
     /// The variables that the count of an array or a repeat may use.
     pub visible: Vec<VarId>,
     /// The variables that some count uses already.
@@ -37,17 +38,17 @@ impl State<'_, '_> {
     /// A key that is equal for states which have got equally far. The search expands only a few
     /// states for each key.
     pub fn place(&self) -> Vec<usize> {
-        let group = self.group.as_ref();
-        let start = group.map_or(0, |it| 1 + it.cursors[0].rest.len());
-        let is_until = group.is_some_and(|it| matches!(it.times, Times::Until(..)));
+        let groups = self.groups.iter().flat_map(|group| {
+            let is_until = matches!(group.times, Times::Until(..));
+            [group.cursors[0].rest.len(), is_until.into()]
+        });
         let lines = self.cursors.iter().map(|it| it.rest.len());
-        lines
-            .chain([start, is_until.into(), self.hint, self.visible.len()])
-            .collect()
+        let progress = [self.groups.len(), self.hint, self.visible.len()];
+        progress.into_iter().chain(groups).chain(lines).collect()
     }
 
     pub fn is_at_the_end(&self) -> bool {
-        self.group.is_none() && self.lines_left() == 0 && !self.layout.nodes.is_empty()
+        self.groups.is_empty() && self.lines_left() == 0 && !self.layout.nodes.is_empty()
     }
 
     pub fn lines_left(&self) -> usize {
@@ -69,7 +70,19 @@ impl State<'_, '_> {
                 .or_else(|| find(&|it| it.stem == name.stem))
                 .or_else(|| find(&|it| it.stem.eq_ignore_ascii_case(&name.stem)));
             let position = (name.stem == "i").then_some(Count::Position);
-            found.map(|it| Count::Name(it.0)).or(position)
+            // `nk` is a product.
+            let factor =
+                |letter: char| find(&|it| it.stem.chars().eq([letter])).map(|it| Count::Name(it.0));
+            let product = || {
+                name.stem
+                    .chars()
+                    .map(factor)
+                    .reduce(|a, b| Some(a?.with('*', b?)))?
+            };
+            found
+                .map(|it| Count::Name(it.0))
+                .or(position)
+                .or_else(product)
         })
     }
 

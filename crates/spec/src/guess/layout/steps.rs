@@ -24,6 +24,10 @@ const STATES_PER_PLACE: usize = 5;
 /// The shapes of a repeat are guessed from its first rows. They are then tested on all.
 const MAX_ROWS: usize = 5000;
 
+/// What it takes in time and memory to queue a state, and to name a line, counted in tokens read.
+const STATE: usize = 5000;
+const NAMING: usize = 1500;
+
 /// The cost of a group that has a count, on top of the count's own cost.
 const GROUP: f32 = 1.4;
 /// The cost of a group whose count the statement calls the number of tests.
@@ -47,7 +51,9 @@ const TIE: f32 = 0.001;
 /// The search's queue of partial layouts, with its counters.
 pub struct Frontier<'s, 'a, 'l> {
     pub statement: &'s Statement,
-    /// Keyed by cost, and then by the order of arrival, which `pushed` counts.
+    /// What each name that a state has yet to place adds to its rank in the queue.
+    haste: f32,
+    /// Keyed by rank, and then by the order of arrival, which `pushed` counts.
     pub queue: BTreeMap<(u32, usize), State<'a, 'l>>,
     pushed: usize,
     /// The costs of the cheapest states that have been queued for each [place](State::place).
@@ -83,9 +89,10 @@ impl Visit<'_> for Kinds {
 
 impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
     /// An empty queue. `tokens` is the work of earlier searches, which counts towards the limit.
-    pub fn new(statement: &'s Statement, tokens: usize) -> Self {
+    pub fn new(statement: &'s Statement, haste: f32, tokens: usize) -> Self {
         Frontier {
             statement,
+            haste,
             queue: BTreeMap::new(),
             pushed: 0,
             cheapest: HashMap::new(),
@@ -95,8 +102,6 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
     }
 
     pub fn push(&mut self, state: State<'a, 'l>) {
-        /// What a state costs in time and memory, in tokens.
-        const STATE: usize = 5000;
         let costs = self.cheapest.entry(state.place()).or_default();
         let rank = costs.partition_point(|it| *it <= state.cost);
         if rank >= STATES_PER_PLACE {
@@ -107,8 +112,9 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         self.pushed += 1;
         self.tokens += STATE;
         // Floats are not `Ord`, but those from zero up are ordered as their bits are.
-        self.queue
-            .insert((state.cost.to_bits(), self.pushed), state);
+        let left = self.statement.mentions.len().saturating_sub(state.hint);
+        let rank = state.cost + self.haste * left as f32;
+        self.queue.insert((rank.to_bits(), self.pushed), state);
     }
 
     /// Whether so many cheaper states have reached the place of `state` that it is needless.
@@ -136,13 +142,25 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         let mentions = &self.statement.mentions;
         let mut counts = shapes::counts(&state.visible, &state.used);
         if !mentions.is_empty() {
-            naming::prefer_stated(state, mentions, &mut counts);
+            naming::prefer_stated(state, self.statement, &mut counts);
             if state.is_at_the_end() {
                 self.push(naming::finished(state, mentions));
             }
         }
-        if state.group.is_some() {
+        if !state.groups.is_empty() {
             self.close(state);
+            // A group within a test needs a count that the statement names for nothing else.
+            let is_free = |var: &VarId| {
+                state.layout.vars[*var].written.is_some() && !state.used.contains(var)
+            };
+            for (count, cost) in counts.iter().filter(|_| state.groups.len() == 1) {
+                if matches!(count, Count::Name(var) if is_free(var)) {
+                    let mut next = state.clone();
+                    next.cost += GROUP + cost;
+                    next.layout.is_stated &= !mentions.is_empty();
+                    self.open(next, Times::Count(count.clone()));
+                }
+            }
         } else {
             if let Some(Hint::Group(count)) = hint
                 && let Some(count) = state.resolve(count, &[])
@@ -156,8 +174,11 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
                 if !mentions.is_empty() {
                     next.layout.is_stated = state.layout.is_stated;
                 }
-                if mentions.first().is_some_and(|it| it.counts_tests) && *count == Count::Name(0) {
-                    next.cost = state.cost + TESTS;
+                if mentions.first().is_some_and(|it| it.counts_tests) {
+                    next.cost += naming::cost_of_no_tests(state, true, mentions);
+                    if *count == Count::Name(0) && state.layout.nodes.len() == 1 {
+                        next.cost = state.cost + TESTS;
+                    }
                 }
                 self.open(next, Times::Count(count.clone()));
             }
@@ -206,7 +227,7 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
             Times::Until(..) => state.layout.vars.push(Var::default()),
             Times::Count(count) => state.used.extend(count.names()),
         }
-        state.group = Some(OpenGroup {
+        state.groups.push(OpenGroup {
             times,
             body: Vec::new(),
             cursors: before,
@@ -218,7 +239,7 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
     /// Ends the open group, and reads all its rows from where it began.
     fn close(&mut self, state: &State<'a, 'l>) {
         let mut next = state.clone();
-        if let Some(group) = next.group.take().filter(|it| !it.body.is_empty()) {
+        if let Some(group) = next.groups.pop().filter(|it| !it.body.is_empty()) {
             next.cursors = group.cursors;
             next.visible.truncate(group.visible);
             self.add(next, Node::Repeat(group.times, group.body), None);
@@ -261,13 +282,15 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         let mentions = &self.statement.mentions;
         let states = match unnamed {
             Some(first) => {
-                state.cost += naming::cost_of_no_tests(&state, &node, mentions);
+                self.tokens += NAMING;
+                let is_repeat = matches!(node, Node::Repeat(..));
+                state.cost += naming::cost_of_no_tests(&state, is_repeat, mentions);
                 naming::named(&state, &node, first, &kinds.seen, mentions)
             }
             None => vec![state],
         };
         for mut state in states {
-            match &mut state.group {
+            match state.groups.last_mut() {
                 Some(group) => group.body.push(node.clone()),
                 None => state.layout.nodes.push(node.clone()),
             }
@@ -293,13 +316,18 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         let mut guessed = shapes::shapes(rows.as_deref().unwrap_or_default(), first, &lengths);
         self.tokens += lengths.len() + rows.iter().flatten().map(|it| it.line.width).sum::<usize>();
         let runs_to_the_end = state
-            .group
-            .as_ref()
+            .groups
+            .first()
             .is_some_and(|it| matches!(it.times, Times::Until(_, None)));
         if runs_to_the_end || rows.as_ref().is_some_and(|it| it.len() >= MAX_ROWS) {
             // Lines of any length would fit every input, and many take long to read.
             guessed
                 .retain(|it| !matches!(first_item(&it.node), Some(Item::List(_) | Item::Text(_))));
+        }
+        // The first test may have no such line, and the later ones then tell which shape fits.
+        if !state.groups.is_empty() && repeat.is_some() && rows.as_ref().is_some_and(Vec::is_empty)
+        {
+            guessed.extend(shapes::unseen(first));
         }
         let forms = repeat.and_then(|_| self.forms(rows.as_deref()?, first));
         let has_mentions = !self.statement.mentions.is_empty();

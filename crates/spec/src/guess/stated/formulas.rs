@@ -10,7 +10,7 @@ use crate::guess::clause::{BOTH, BoundSide, Clause, ClauseSource, fixed_index};
 use crate::guess::expr::Expr;
 use crate::guess::knowledge::Knowledge;
 use crate::guess::layout::VarId;
-use crate::guess::statement::math::{ABS, Chain, DOTS, Formula, SUM, chains};
+use crate::guess::statement::math::{ABS, Chain, DOTS, Formula, SUM, chains, formula_of};
 use crate::guess::statement::{Name, Token, is_among};
 
 /// Numbers of more digits than this are described as strings.
@@ -43,8 +43,13 @@ pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) -> b
     }
     let says_some = sentence.has("exists some") || sentence.has("there") && sentence.has("such");
     if says_some || sentence.has_phrase("least one") {
-        let (wanted, plain): (Vec<_>, Vec<_>) =
-            chains.into_iter().partition(|it| it.operands.len() < 3);
+        // Only what follows those words is meant.
+        let start = tokens.iter().position(|it| {
+            it.is_word("exists there least") || it.is_word("some") && !sentence.has("line lines")
+        });
+        let is_wanted =
+            |it: &Chain| it.operands.len() < 3 && start.is_some_and(|start| start < it.at);
+        let (wanted, plain): (Vec<_>, Vec<_>) = chains.into_iter().partition(is_wanted);
         is_read &= wanted.iter().all(|it| reader.exists(it, clauses).is_some());
         chains = plain;
     }
@@ -86,8 +91,10 @@ pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) -> b
 }
 
 /// How a formula reads a variable.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 enum Leaf {
+    /// One member of a list, with its position in the input language.
+    Member(VarId, String),
     Value(VarId),
     Previous(VarId),
     Index(VarId),
@@ -187,8 +194,11 @@ impl FormulaReader<'_> {
     fn resolve(&self, formula: &Formula, names: &[&Name]) -> Option<Expr<Leaf>> {
         let has_next = names.iter().any(|it| it.index.ends_with("+1"));
         formula.resolve(&mut |name: &Name| {
+            if let Some(known) = self.position(name, names).or_else(|| self.member(name)) {
+                return Some(known);
+            }
             let Some(var) = self.var(name) else {
-                return self.implied(name, names);
+                return self.implied(name);
             };
             let is_earlier = if has_next {
                 !name.index.is_empty() && !name.index.ends_with("+1")
@@ -203,25 +213,62 @@ impl FormulaReader<'_> {
         })
     }
 
-    /// Resolves a name that is not in the input. It may be a subscript, as `i` is in `p_i < i`, or
-    /// the statement may introduce it as the length of a string.
-    fn implied(&self, name: &Name, names: &[&Name]) -> Option<Expr<Leaf>> {
+    /// Resolves a name that is the subscript of another among `names`, as `i` is in `p_i < i`.
+    fn position(&self, name: &Name, names: &[&Name]) -> Option<Expr<Leaf>> {
         let knowledge = self.knowledge;
-        let subscripted = names.iter().find(|it| it.index == name.stem);
-        if let Some(var) = subscripted.and_then(|it| self.var(it)) {
-            let first = knowledge.layout.vars[var].first_index.unwrap_or(1);
-            return Some(Expr::Name(Leaf::Index(var)).plus(first - 1));
+        let list = names
+            .iter()
+            .find(|it| it.index == name.stem && self.member(it).is_none())?;
+        let var = self
+            .var(list)
+            .filter(|it| knowledge.places[*it].is_column)?;
+        // A list of `n-1` parents starts with that of node 2.
+        let lacks_root = matches!(knowledge.places[var].count, Some(Expr::Binary(_, '-', _)));
+        let first = knowledge.layout.vars[var]
+            .first_index
+            .unwrap_or(1 + i128::from(lacks_root));
+        Some(Expr::Name(Leaf::Index(var)).plus(first - 1))
+    }
+
+    /// Resolves a name that picks one member of a list, such as `a_1`, `a_n` or `a_{s_i}`.
+    fn member(&self, name: &Name) -> Option<Expr<Leaf>> {
+        let knowledge = self.knowledge;
+        let is_own = |it: &VarId| knowledge.layout.vars[*it].written.as_ref() == Some(name);
+        if name.index.starts_with(['i', 'j']) || knowledge.vars().any(|it| is_own(&it)) {
+            return None;
         }
+        let [list] = knowledge.meant_in(&Name::new(&name.stem, "i"), self.index)[..] else {
+            return None;
+        };
+        let first = knowledge.layout.vars[list].first_index.unwrap_or(1);
+        // Where the list is introduced, `a_v` is any member, though a later line has a `v`.
+        let is_new = knowledge.layout.vars[list].sentence == Some(self.index);
+        let known = |it: &Name| self.var(it).filter(|var| !is_new || *var < list);
+        let value = &mut |it: &Name| Some(Expr::Name(Leaf::Value(known(it)?)));
+        let position = formula_of(&name.index)?.resolve(value)?.plus(1 - first);
+        let is_list = knowledge.places[list].is_column && !knowledge.columns[list].is_string;
+        is_list.then(|| Expr::Name(Leaf::Member(list, self.text(&position))))
+    }
+
+    /// Resolves a name that is not in the input. It may be a product such as `HW`, or the statement
+    /// may introduce it as the length of a string.
+    fn implied(&self, name: &Name) -> Option<Expr<Leaf>> {
+        let knowledge = self.knowledge;
         if let Some(product) = knowledge.product(name) {
             return product.resolve(&mut |var| Some(Expr::Name(Leaf::Value(*var))));
         }
         let is_its_length = |words: &[Token]| {
             let next = words[1..].iter().find(|it| !it.is('$'));
             words[0].is_word("length") && next.and_then(Token::name) == Some(name)
+                || words[0].is_word("of")
+                    && next.and_then(Token::name) == Some(name)
+                    && words.iter().any(|it| it.is_word("letters characters"))
         };
         let strings = Vec::from_iter(knowledge.strings());
         let string = knowledge.statement.sentences.iter().find_map(|sentence| {
-            let before = &sentence.tokens[..sentence.tokens.windows(3).position(is_its_length)?];
+            let tokens = &sentence.tokens;
+            let near = |at: usize| &tokens[at..tokens.len().min(at + 8)];
+            let before = &tokens[..(0..tokens.len()).find(|at| is_its_length(near(*at)))?];
             let last_name = before.iter().rev().find_map(Token::name);
             match (last_name.and_then(|it| self.var(it)), &strings[..]) {
                 (Some(var), _) if strings.contains(&var) => Some(var),
@@ -234,6 +281,7 @@ impl FormulaReader<'_> {
 
     fn text(&self, expr: &Expr<Leaf>) -> String {
         let text = expr.text(&|leaf| match *leaf {
+            Leaf::Member(var, ref position) => format!("{}[{position}]", self.name(var)),
             Leaf::Value(var) => self.name(var).to_owned(),
             Leaf::Previous(var) => format!("prev({})", self.name(var)),
             Leaf::Index(var) => format!("index({})", self.name(var)),
@@ -320,7 +368,7 @@ impl FormulaReader<'_> {
             // It may still fix a value that the sentence introduces, if the cases agree.
             let is_new =
                 |var: &VarId| self.knowledge.layout.vars[*var].sentence == Some(self.index);
-            if let [name] = names[..]
+            if let Some(name) = chain.subjects().next()
                 && let Some((var, text)) = self.var(name).filter(is_new).zip(self.whole(&chain))
                 && !self.knowledge.places[var].is_column
             {
@@ -478,12 +526,20 @@ impl FormulaReader<'_> {
             return Some(());
         }
         let words = [self.text(&left), symbol(relation), self.text(&right)];
+        if left == right {
+            return None;
+        }
         let mut link = self.clause(words.join(" "));
         if let Expr::Call(SUM, inner) = &left
             && let [Expr::Name(Leaf::Value(var))] = inner[..]
-            && !self.knowledge.statement.sentences[self.index].has("over across")
         {
-            let sum = format!("sum {}{}", self.name(var), self.knowledge.per_test(var));
+            let is_of_file = self.knowledge.statement.sentences[self.index].has("over across");
+            let per = if is_of_file {
+                String::new()
+            } else {
+                self.knowledge.per_test(var)
+            };
+            let sum = format!("sum {}{per}", self.name(var));
             link.text = link.text.replace(&words[0], &sum);
         }
         if relation == '=' {

@@ -7,10 +7,10 @@ use crate::guess::clause::{BOTH, BoundSide, Clause, ClauseSource, is_bounded};
 use crate::guess::column::MAX_WORDS;
 use crate::guess::knowledge::Knowledge;
 use crate::guess::layout::{VarId, quoted};
-use crate::guess::statement::{Token, is_among};
+use crate::guess::statement::{StatementPart, Token, is_among};
 
 /// Words that join the members of a list.
-const JOINS: &str = "or and ou et eller och или и 或 和";
+const JOINS: &str = "or and and/or ou et eller och или и 或 和";
 /// A word in brackets that explains a member may be this many words long.
 const LONGEST_REMARK: usize = 8;
 
@@ -20,19 +20,22 @@ fn lists(text: &str) -> Vec<Vec<&str>> {
     let mut is_joined = false;
     // The member after an "or" is the last, unless another "or" follows.
     let mut is_last = false;
+    // How many words of a remark in brackets are still to be skipped.
     let mut remark = 0;
-    for word in text
-        .split_whitespace()
-        .flat_map(|it| it.split_inclusive(','))
-    {
+    let words = Vec::from_iter(
+        text.split_whitespace()
+            .flat_map(|it| it.split_inclusive(',')),
+    );
+    for (at, &word) in words.iter().enumerate() {
         let has_comma = word.ends_with(',');
-        let opens_remark = matches!(word.as_bytes(), [b'(', b'a'..=b'z', b'a'..=b'z', ..]);
-        if remark > 0 || opens_remark && !is_joined {
-            remark = if word.contains(')') || remark > LONGEST_REMARK {
-                0
-            } else {
-                remark + 1
-            };
+        if matches!(word.as_bytes(), [b'(', b'a'..=b'z', b'a'..=b'z', ..]) && !is_joined {
+            let mut near = words[at..].iter().take(LONGEST_REMARK);
+            remark = near
+                .position(|it| it.contains([')', '}']))
+                .map_or(0, |last| last + 1);
+        }
+        if remark > 0 {
+            remark -= 1;
         } else if is_among(word, JOINS) || word == "," {
             is_joined = true;
             is_last = word != ",";
@@ -142,10 +145,14 @@ pub fn letters(knowledge: &Knowledge, index: usize, var: VarId) -> Option<Vec<u8
 pub fn words<'k>(knowledge: &'k Knowledge, index: usize, var: VarId) -> Option<Vec<&'k str>> {
     let seen = &knowledge.columns[var].words;
     let has_word = seen.len() <= MAX_WORDS && seen.iter().any(|it| it.len() > 1);
-    covering(knowledge, index, seen, |it| {
-        it.is_ascii() && !is_among(it, "an the")
-    })
-    .filter(|_| has_word)
+    let sentence = &knowledge.statement.sentences[index];
+    // A story or a note lists the words of an example as readily as all that there are.
+    let is_rule = sentence.is_binding()
+        || sentence.section == StatementPart::Story
+            && seen.len() > 1
+            && !sentence.has("example examples");
+    let is_member = |it: &str| it.is_ascii() && !is_among(it, "an the");
+    covering(knowledge, index, seen, is_member).filter(|_| has_word && is_rule)
 }
 
 /// Whether the sentence `index` is like `s_i = # or s_i = .`, and so only gives a string's letters.

@@ -11,6 +11,7 @@ mod words;
 
 use super::clause::{BoundSide, Clause, ClauseSource, is_bounded};
 use super::knowledge::Knowledge;
+use super::layout::VarId;
 use super::statement::math::{chains, formula_of};
 use super::statement::{Sentence, StatementPart, Token};
 use crate::language::number::MAX_DECIMALS;
@@ -21,7 +22,6 @@ const PROMISES: &str = "guaranteed guarantee guarantees assume assumed garanti g
 /// In the section on the input, these do too.
 const RESTRICTIONS: &str = "never always unique distinct different most least exceed sorted \
     increasing decreasing no not must";
-const NUMERALS: &str = "zero one two three four five six seven eight nine ten";
 const SUBTASKS: &str = "subtask subtasks worth points score";
 /// A sentence with one of these words tells where values stand or what they mean. Any other that
 /// introduces no value may be a promise, in whatever language.
@@ -89,6 +89,8 @@ pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
     }
     clauses.extend(elsewhere);
 
+    clauses.extend(signs(knowledge, &clauses));
+
     clauses.dedup();
     clauses.truncate(MAX_CLAUSES);
     // Of two upper bounds on one value, the lower is most likely that of a subtask.
@@ -99,6 +101,29 @@ pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
     let unconditional = Vec::from_iter(clauses.iter().filter_map(|it| lone_bound(it, &clauses)));
     clauses.extend(unconditional);
     (clauses, unread)
+}
+
+/// Lower bounds for the values that have none, and are introduced as positive or non-negative.
+fn signs(knowledge: &Knowledge, clauses: &[Clause]) -> Vec<Clause> {
+    let is_open = |var: &VarId| {
+        !knowledge.columns[*var].is_string && !is_bounded(clauses, *var, BoundSide::Lower)
+    };
+    let clause = |var: VarId| {
+        let index = knowledge.layout.vars[var].sentence?;
+        let sentence = knowledge.statement.sentences.get(index)?;
+        let least = match () {
+            () if sentence.has_phrase("non negative") || sentence.has("nonnegative") => 0,
+            () if sentence.has("positive natural") && knowledge.columns[var].is_integer() => 1,
+            () => return None,
+        };
+        let text = format!("{least} <= {}", knowledge.name(var));
+        Some(Clause::new(ClauseSource::Words(index), text).bounding(var, &[BoundSide::Lower]))
+    };
+    knowledge
+        .vars()
+        .filter(is_open)
+        .filter_map(clause)
+        .collect()
 }
 
 /// The numbers of decimals that the sentences allow, as in "at most 6 digits after the point".
@@ -112,7 +137,7 @@ pub fn decimals(knowledge: &Knowledge) -> impl Iterator<Item = (usize, ClauseSou
         let mut before = sentence.tokens[..end].iter().rev().take(6);
         let count = before.find_map(|token| match token {
             Token::Number(digits) => digits.parse().ok(),
-            _ => NUMERALS.split(' ').position(|it| token.is_word(it)),
+            _ => token.numeral(),
         })?;
         (count <= MAX_DECIMALS as usize).then_some((count, ClauseSource::Words(index)))
     })
@@ -236,7 +261,13 @@ pub fn is_left_out(knowledge: &Knowledge, index: usize, clauses: &[Clause]) -> b
         return has_unused_number;
     }
     let is_promise = match sentence.section {
-        _ if !chains.is_empty() => sentence.has(PROMISES) && !has_bounds,
+        // Bounds that stand before a promise do not express it.
+        _ if let Some(last) = chains.last() => {
+            sentence.has(PROMISES) && !has_bounds
+                || sentence.tokens[last.end..]
+                    .iter()
+                    .any(|it| it.is_word(PROMISES))
+        }
         // Any sentence here is a promise, except "all values are integers".
         StatementPart::Constraints => !sentence.has("integer integers integral"),
         _ => sentence.has(PROMISES) || !introduces && !sentence.has(LAYOUT),

@@ -5,7 +5,7 @@
 use crate::guess::clause::{BOTH, BoundSide, Clause, ClauseSource, is_bounded};
 use crate::guess::facts::permutation;
 use crate::guess::knowledge::Knowledge;
-use crate::guess::layout::VarId;
+use crate::guess::layout::{Count, VarId};
 use crate::guess::statement::{Sentence, Token};
 
 const AT_MOST: &str = "exceed exceeds exceeding most than";
@@ -29,7 +29,7 @@ pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) {
     };
     let mut found = reader.totals();
     if !sentence.is_permissive() && !sentence.has("print output") {
-        found.extend(reader.orders());
+        found.extend(reader.orders(clauses));
         found.extend(reader.properties());
         found.extend(reader.structures());
         found.extend(reader.range(clauses));
@@ -59,7 +59,7 @@ impl WordReader<'_> {
     }
 
     /// Clauses saying that a list is a permutation, or that its values are distinct or sorted.
-    fn orders(&self) -> Vec<Clause> {
+    fn orders(&self, earlier: &[Clause]) -> Vec<Clause> {
         let knowledge = self.knowledge;
         let has = |words| self.sentence.has(words);
         let subjects =
@@ -83,7 +83,9 @@ impl WordReader<'_> {
             .after("most least")
             .is_some_and(|it| it.iter().any(|it| it.is_word("distinct different")));
         let has_formula = self.tokens.iter().any(|it| it.is('≠'));
-        let is_once = self.sentence.has_phrase("most once")
+        let is_once = ["most once", "exactly once", "exactly one time", "only once"]
+            .iter()
+            .any(|it| self.sentence.has_phrase(it))
             || has("no")
                 && has("pair twice")
                 && has("twice once")
@@ -97,6 +99,11 @@ impl WordReader<'_> {
         {
             clauses.push(self.distinct(&subjects));
         }
+        if has("each every")
+            && (self.sentence.has_phrase("least one") || self.sentence.has_phrase("least once"))
+        {
+            clauses.extend(self.every_value(first, earlier));
+        }
         if has("sorted increasing ascending decreasing descending nondecreasing nonincreasing") {
             let falls = has("decreasing descending nonincreasing") != has("non");
             clauses.push(self.clause(format!("sorted {}{name}", if falls { "-" } else { "" })));
@@ -105,17 +112,56 @@ impl WordReader<'_> {
         clauses
     }
 
+    /// The clause for "each team has at least one member", where `var` gives each member's team.
+    fn every_value(&self, var: VarId, earlier: &[Clause]) -> Option<Clause> {
+        let knowledge = self.knowledge;
+        let name = knowledge.name(var);
+        let is_limit = |limit: &VarId| {
+            let bound = format!("{name} <= {}", knowledge.name(*limit));
+            !knowledge.is_count(*limit) && earlier.iter().any(|it| it.text == bound)
+        };
+        let limit = knowledge.name(knowledge.scalars_before(var).find(is_limit)?);
+        (knowledge.line_of(var).len() == 1)
+            .then(|| self.clause(format!("count(distinct {name}) = {limit}")))
+    }
+
     /// The clause for a sentence that calls the first of `subjects`, or its row, distinct.
     fn distinct(&self, subjects: &[VarId]) -> Clause {
         let knowledge = self.knowledge;
         let has = |words| self.sentence.has(words);
-        let line = knowledge.line_of(subjects[0]);
+        let mut line = knowledge.line_of(subjects[0]);
+        let place = &knowledge.places[subjects[0]];
+        // In `k a[k]`, it is the array that is meant.
+        if line
+            .iter()
+            .any(|it| knowledge.places[*it].is_array && subjects.contains(it))
+        {
+            line.retain(|it| !knowledge.is_count(*it));
+        }
         let row = subjects.iter().filter(|it| line.contains(it));
         let names = Vec::from_iter(row.map(|it| knowledge.name(*it)));
         let is_string = knowledge.columns[subjects[0]].is_string;
         let (x, y) = match names[..] {
             [x, y, ..] if has("pair pairs") || !is_string => (x, y),
-            _ => return self.clause(format!("distinct {}", names[0])),
+            _ => {
+                let in_line = self.clause(format!("distinct {}", names[0]));
+                let is_grid = place.is_array
+                    && place.line == subjects[0]
+                    && knowledge.is_in_rows(subjects[0]);
+                return match &place.count {
+                    Some(Count::Name(width)) if is_grid && !has("each every line row query") => {
+                        Clause {
+                            fallback: Some(in_line.clone().into()),
+                            ..self.clause(format!(
+                                "{} per {}",
+                                in_line.text,
+                                knowledge.name(*width)
+                            ))
+                        }
+                    }
+                    _ => in_line,
+                };
+            }
         };
         // As in "two distinct integers u and v".
         let is_within_row = self.after("distinct different").is_some_and(|rest| {
@@ -181,7 +227,8 @@ impl WordReader<'_> {
         const REACH: usize = 3;
         let mut clauses = Vec::new();
         for (at, token) in self.tokens.iter().enumerate() {
-            let near = &self.tokens[at.saturating_sub(REACH)..self.tokens.len().min(at + REACH)];
+            let near =
+                &self.tokens[at.saturating_sub(REACH)..self.tokens.len().min(at + REACH + 1)];
             if self.sentence.has("if not when sum total") {
                 break;
             }
@@ -197,7 +244,7 @@ impl WordReader<'_> {
             } else if vars.len() > 1 {
                 continue;
             }
-            for name in vars.into_iter().map(|it| self.knowledge.name(it)) {
+            for name in vars.into_iter().map(|it| self.knowledge.size(it)) {
                 clauses.push(self.clause(match divisor {
                     Some(divisor) => format!("{name} % {divisor} = 0"),
                     None if token.is_word("prime") => format!("prime {name}"),
@@ -251,6 +298,19 @@ impl WordReader<'_> {
         if vars.is_empty() && tokens.iter().any(|it| it.is_word(LENGTHS)) {
             vars = self.subjects(|var| knowledge.columns[var].is_string && is_repeated(&var));
         }
+        // In "the total number of robots", the statement's word stands for the only count that recurs.
+        let counts = Vec::from_iter(
+            knowledge
+                .vars()
+                .filter(|it| is_repeated(it) && knowledge.is_count(*it)),
+        );
+        let is_unnamed = start.is_none()
+            && tokens
+                .iter()
+                .any(|it| it.is_word("number length lengths size sizes"));
+        if vars.is_empty() && is_unnamed && counts.len() == 1 {
+            vars = counts;
+        }
         let is_of_file = self.sentence.has("over across all");
         let term = |var: VarId| {
             let per = if is_of_file {
@@ -269,6 +329,7 @@ impl WordReader<'_> {
             [Token::Number(low), dash, Token::Number(_), ..] if dash.is('-') => {
                 (low.clone(), &tokens[1..])
             }
+            [word, rest @ ..] if let Some(low) = word.numeral() => (low.to_string(), rest),
             _ => self.knowledge.translate(tokens)?,
         };
         let is_join = |it: &Token| {

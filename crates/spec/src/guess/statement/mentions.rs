@@ -78,6 +78,21 @@ pub fn mentions(sentences: &[Sentence]) -> Vec<Mention> {
         }
     }
     uses.truncate(MAX_USES);
+    // Beside `a_1`, `a_2` and `a_3`, the name `a_i` is only a way to speak of all three.
+    let all = uses.clone();
+    uses.retain(|one| {
+        let is_member = |it: &&Use| {
+            it.mention.name.stem == one.mention.name.stem
+                && it.mention.sentence == one.mention.sentence
+                && !it.is_in_chain
+        };
+        let members = || all.iter().filter(is_member).map(|it| &it.mention);
+        let is_numbered = |it: &&Mention| fixed_index(&it.name.index).parse::<u8>().is_ok();
+        one.mention.name.index.is_empty()
+            || !fixed_index(&one.mention.name.index).is_empty()
+            || members().any(|it| it.shown == Shown::Listed)
+            || members().filter(is_numbered).count() < 2
+    });
     let mut chosen = introduced_with_bounds(sentences, &uses, &chains);
     for one in &uses {
         let name = &one.mention.name;
@@ -124,7 +139,13 @@ pub fn mentions(sentences: &[Sentence]) -> Vec<Mention> {
             Some(last) if mention.is_joined => mention.counts.extend(last.counts.clone()),
             _ => mention.counts.extend(formulas(&between).into_iter().rev()),
         }
-        mention.counts_tests = at == 0 && sentences[mention.sentence].has(TESTS);
+        let own = &sentences[mention.sentence];
+        // Some call their tests queries, and then give each several lines.
+        let has_lines = |it: &Sentence| {
+            it.has_phrase("line of each query") || it.has_phrase("line of the query")
+        };
+        mention.counts_tests =
+            at == 0 && (own.has(TESTS) || own.has("queries") && sentences.iter().any(has_lines));
         mentions.push(mention);
     }
     mentions
@@ -198,7 +219,13 @@ fn introduced_with_bounds(sentences: &[Sentence], uses: &[Use], chains: &[Vec<Ch
                 .iter()
                 .flatten()
                 .any(|it| *it == Formula::Name(name.clone()));
-            if is_plain && chain.relations.iter().all(|it| "<≤".contains(*it)) {
+            // Another chain may give an exception, as in `a_i = -1 or 1 ≤ a_i ≤ n`.
+            let is_exception =
+                |it: &Chain| it.relations == ['='] && it.subjects().any(|it| it.stem == name.stem);
+            if is_plain
+                && !chains[sentence].iter().any(is_exception)
+                && chain.relations.iter().all(|it| "<≤".contains(*it))
+            {
                 let ends = [chain.operands.first(), chain.operands.last()];
                 best.mention.range = ends.map(|end| end?.first()?.constant());
             }
@@ -315,6 +342,28 @@ fn tokens_between(
     between
 }
 
+/// The different formulas that the input section has outside its chains.
+pub fn formulas_in_prose(sentences: &[Sentence]) -> Vec<Formula> {
+    /// Each is tried as a count at every step of the search.
+    const MAX_FORMULAS: usize = 40;
+    let mut found = Vec::new();
+    for sentence in sentences
+        .iter()
+        .filter(|it| it.section == StatementPart::Input)
+    {
+        let mut prose = sentence.tokens.clone();
+        for chain in chains(&sentence.tokens).iter().rev() {
+            prose.splice(chain.at..chain.end, [Token::Symbol(';')]);
+        }
+        for formula in formulas(&prose) {
+            if found.len() < MAX_FORMULAS && !found.contains(&formula) {
+                found.push(formula);
+            }
+        }
+    }
+    found
+}
+
 /// The formulas among `tokens`, in order.
 fn formulas(mut tokens: &[Token]) -> Vec<Formula> {
     let mut found = Vec::new();
@@ -331,14 +380,22 @@ pub fn form(sentence: &Sentence) -> Option<Form> {
     let is_lead_in = |it: &&Token| it.is('$') || it.is_word("type query");
     let tokens = sentence.tokens.iter().skip_while(is_lead_in);
     let mut tokens = tokens.filter(|it| !it.is('$')).peekable();
+    // In code type, the names of a query are not marked as mathematics.
+    let as_name = |token: &Token| match token {
+        Token::Word(letter) if letter.len() == 1 => Some(Name::new(letter, "")),
+        _ => token.name().cloned(),
+    };
     let tag = match tokens.next()? {
         Token::Number(tag) if tag.len() == 1 => tag.clone(),
         Token::Symbol(tag @ ('+' | '?' | '!' | '-')) => tag.to_string(),
         Token::Quote(tag) if !tag.contains(' ') => tag.clone(),
+        Token::Word(tag) if sentence.text.starts_with(tag) && sentence.text.contains('—') => {
+            tag.clone()
+        }
         _ => return None,
     };
     let names = Vec::from_iter(std::iter::from_fn(|| {
-        tokens.next_if(|it| it.name().is_some())?.name().cloned()
+        as_name(tokens.next_if(|it| as_name(it).is_some())?)
     }));
     let is_defined = tokens
         .next()

@@ -24,6 +24,8 @@ pub use self::tokens::{Name, Token};
 const MAX_SENTENCES: usize = 400;
 /// The rest of a longer sentence is not read. Each token may be compared with all the others.
 const MAX_SENTENCE_BYTES: usize = 1500;
+/// The word by which a statement makes a promise.
+const PROMISED: &str = "guaranteed";
 
 /// What a format block says comes next in the input. The layout search may depart from it.
 #[derive(Clone, Debug, PartialEq)]
@@ -92,8 +94,21 @@ impl Sentence {
     pub fn is_position(&self, name: &Name) -> bool {
         let is_subscript = |it: &Token| it.name().is_some_and(|it| it.index.contains(&name.stem));
         let is_bounded = || self.tokens.iter().any(|it| it.is('≤'));
+        let is_introduced = || {
+            let after = self
+                .tokens
+                .iter()
+                .skip_while(|it| !it.is_word("integer integers"));
+            let after = after
+                .skip(1)
+                .take_while(|it| !matches!(it, Token::Word(_)) || it.is_word("and"));
+            after
+                .take_while(|it| !it.is('(') && it.relation().is_none())
+                .any(|it| it.name() == Some(name))
+        };
         is_among(&name.stem, "i j")
             && name.index.is_empty()
+            && !(is_bounded() && is_introduced())
             && (self.tokens.iter().any(is_subscript) || self.has("th") || !is_bounded())
     }
 
@@ -132,6 +147,8 @@ pub struct Statement {
     pub hints: Vec<Hint>,
     /// Empty if it has a format block.
     pub mentions: Vec<Mention>,
+    /// The formulas in the prose of the input section, any of which may be a count.
+    pub formulas: Vec<Formula>,
     /// The kinds of query that it shows.
     pub forms: Vec<Form>,
     /// All but those of the samples and the output.
@@ -144,7 +161,7 @@ impl Statement {
     pub fn parse(text: &str) -> Self {
         let text = markup::plain(text);
         let notation = Notation::of(&text);
-        let names = tokens::long_names(&text);
+        let names = tokens::Names::of(&text);
         let mut statement = Self::default();
         let mut blocks = Vec::new();
         for (section, lines) in parts::parts(&text) {
@@ -156,14 +173,19 @@ impl Statement {
             let (prose, own_blocks) = block::separate(&lines, section);
             blocks.extend(own_blocks);
             let sentences = prose.iter().flat_map(|paragraph| sentences(paragraph));
-            list.extend(sentences.take(MAX_SENTENCES).map(|text| Sentence {
-                tokens: tokens::tokens(
-                    &text[..text.floor_char_boundary(MAX_SENTENCE_BYTES)],
-                    notation,
-                    &names,
-                ),
-                text: text.replace('$', "").replace("``", "`"),
-                section,
+            let sentences = sentences.map(|it| &it[..it.floor_char_boundary(MAX_SENTENCE_BYTES)]);
+            let parts = sentences.flat_map(|it| promises(it).into_iter().enumerate());
+            list.extend(parts.take(MAX_SENTENCES).map(|(rank, text)| {
+                let mut tokens = tokens::tokens(text, notation, &names);
+                if rank > 0 {
+                    tokens.insert(0, Token::Word(PROMISED.to_owned()));
+                }
+                let text = text.replace('$', "").replace("``", "`");
+                Sentence {
+                    text,
+                    tokens,
+                    section,
+                }
             }));
         }
         statement.sentences.truncate(2 * MAX_SENTENCES);
@@ -186,6 +208,7 @@ impl Statement {
         statement.hints = block::hints(&blocks);
         if statement.hints.is_empty() {
             statement.mentions = mentions::mentions(&statement.sentences);
+            statement.formulas = mentions::formulas_in_prose(&statement.sentences);
         }
         statement.group_tests();
         statement
@@ -235,6 +258,50 @@ impl Statement {
             self.hints.insert(1, group);
         }
     }
+}
+
+/// Splits "It is guaranteed that A, and B" in two, so that each promise must be accounted for.
+fn promises(sentence: &str) -> Vec<&str> {
+    /// With fewer words, a piece is a member of a list and not a promise.
+    const MIN_WORDS: usize = 4;
+    let is_whole = |piece: &str| {
+        let words = piece
+            .split(' ')
+            .filter(|it| it.starts_with(char::is_alphabetic));
+        // The limit of a sum may come in the next piece.
+        let is_open_sum = piece.contains("sum ") && !piece.contains(char::is_numeric);
+        words.count() >= MIN_WORDS
+            && !is_open_sum
+            && piece.matches('$').count().is_multiple_of(2)
+            && piece.matches('(').count() == piece.matches(')').count()
+    };
+    let Some(promise) = sentence.to_ascii_lowercase().find(PROMISED) else {
+        return vec![sentence];
+    };
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    for (at, comma) in sentence.match_indices(", ").filter(|it| it.0 > promise) {
+        let rest = &sentence[at + comma.len()..];
+        let next = rest.split(", ").next().unwrap_or(rest);
+        let opens_promise = ["and ", "no ", "all "]
+            .iter()
+            .any(|it| rest.starts_with(it));
+        let last = sentence[start..at].rsplit(", ").next().unwrap_or_default();
+        let is_conditional = [" if ", "hat for ", "hat at ", "hat in "]
+            .iter()
+            .any(|it| sentence[start..at].contains(it));
+        if opens_promise
+            && !is_conditional
+            && is_whole(last)
+            && is_whole(&sentence[start..at])
+            && (is_whole(next) || is_whole(rest))
+        {
+            pieces.push(&sentence[start..at]);
+            start = at + comma.len();
+        }
+    }
+    pieces.push(&sentence[start..]);
+    pieces
 }
 
 /// Splits a paragraph at each full stop, except in a formula or before a lower-case word.

@@ -26,6 +26,7 @@ fn joined_scripts(text: &str) -> String {
             [base, script, next, ..]
                 if base.ends_with(' ')
                     && base.trim_end().ends_with(|it: char| it.is_ascii_digit())
+                    && !script.is_empty()
                     && !script.contains(' ')
                     && next.starts_with(' ') =>
             {

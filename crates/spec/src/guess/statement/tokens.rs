@@ -48,6 +48,12 @@ impl Token {
         matches!(self, Self::Word(word) if is_among(word, words))
     }
 
+    /// The value of a word such as "three".
+    pub fn numeral(&self) -> Option<usize> {
+        let mut numerals = "zero one two three four five six seven eight nine ten".split(' ');
+        numerals.position(|it| self.is_word(it))
+    }
+
     pub fn relation(&self) -> Option<char> {
         match self {
             Self::Symbol(symbol @ ('<' | '≤' | '=' | '≠' | '≥' | '>')) => Some(*symbol),
@@ -85,31 +91,50 @@ impl Notation {
         };
         match text.matches('$').count() {
             2.. if signs(1) > 0 || signs(0) == 0 => Self::Dollars,
-            _ if text.contains('≤') && !text.contains("0^") && !text.contains("2^") => {
-                Self::Flattened
-            }
+            _ if !text.contains("0^") && !text.contains("2^") => Self::Flattened,
             _ => Self::Plain,
         }
     }
 }
 
-/// The words of several letters that a text uses as names: those beside a comparison.
-pub fn long_names(text: &str) -> HashSet<&str> {
-    let is_relation = |it: char| "<≤≠≥>".contains(it);
-    let mut names = HashSet::new();
-    for (index, piece) in text.split(is_relation).enumerate() {
-        // A short piece between two relations is a list, as in `1 ≤ sx, sy ≤ n`.
-        let list = Vec::from_iter(piece.split(',').map(str::trim));
-        let is_name = |it: &&str| it.len() <= 6 && it.bytes().all(|it| it.is_ascii_alphabetic());
-        if index > 0 && list.iter().all(is_name) {
-            names.extend(list.into_iter().filter(|it| !is_among(it, "and or")));
-        }
-    }
-    names
+/// What the comparisons of a whole statement tell of its names.
+#[derive(Default)]
+pub struct Names<'a> {
+    /// The words that stand between two relations, and so are names.
+    compared: HashSet<&'a str>,
+    /// Those of them whose upper bound is so small that they may be exponents.
+    bit_counts: HashSet<&'a str>,
 }
 
-/// `names` are the [`long_names`] of the whole statement.
-pub fn tokens(text: &str, notation: Notation, names: &HashSet<&str>) -> Vec<Token> {
+impl<'a> Names<'a> {
+    pub fn of(text: &'a str) -> Self {
+        const MAX_BITS: u32 = 64;
+        let pieces = Vec::from_iter(text.split(|it: char| "<≤≠≥>".contains(it)).skip(1));
+        let mut names = Self::default();
+        for (at, piece) in pieces.iter().enumerate() {
+            // A short piece between two relations is a list, as in `1 ≤ sx, sy ≤ n`.
+            let mut list = Vec::from_iter(piece.split(',').map(str::trim));
+            let is_name =
+                |it: &&str| it.len() <= 6 && it.bytes().all(|it| it.is_ascii_alphabetic());
+            if !list.iter().all(is_name) {
+                continue;
+            }
+            list.retain(|it| !is_among(it, "and or"));
+            let next = pieces.get(at + 1).map_or("", |it| it.trim_start());
+            let bound = next
+                .split([' ', ',', ';', ')'])
+                .next()
+                .and_then(|it| it.parse().ok());
+            if bound.is_some_and(|it: u32| it <= MAX_BITS) {
+                names.bit_counts.extend(&list);
+            }
+            names.compared.extend(list);
+        }
+        names
+    }
+}
+
+pub fn tokens(text: &str, notation: Notation, names: &Names) -> Vec<Token> {
     let mut lexer = Lexer {
         rest: text,
         notation,
@@ -141,7 +166,7 @@ fn is_latin(letter: char) -> bool {
 struct Lexer<'a> {
     rest: &'a str,
     notation: Notation,
-    names: &'a HashSet<&'a str>,
+    names: &'a Names<'a>,
     in_math: bool,
     /// How many tokens came before the last space.
     spaced: usize,
@@ -237,9 +262,10 @@ impl<'a> Lexer<'a> {
             (digits, exponent) = ("10".to_owned(), Some(self.take(is_digit).to_owned()));
         } else if self.notation == Notation::Flattened && !is_real {
             exponent = self.length_of_base(&digits).map(|it| digits.split_off(it));
-            // `2n` is mostly a product, but `< 2k` and `2k-1` bound a number of k bits.
-            let is_bits =
-                self.rest.starts_with("k-1") || self.rest.starts_with('k') && self.touches("<");
+            // `2n` is mostly a product, but a power where it is a bound and `n` could count bits.
+            let after = self.rest.get(..1).unwrap_or_default();
+            let is_bits = self.names.bit_counts.contains(after) && self.touches("<≤(")
+                || after == "k" && (self.rest.starts_with("k-1") || self.touches("<"));
             if digits == "2" && is_bits {
                 return self
                     .tokens
@@ -264,8 +290,15 @@ impl<'a> Lexer<'a> {
             || self.rest.trim_start().starts_with('-');
         match digits.parse::<u64>().ok()? {
             102..=109 | 1010..=1018 => Some(2),
-            10_100.. if digits.starts_with("10") && !digits.starts_with("100") => Some(2),
-            230..=232 | 260..=264 => Some(1),
+            1019..=1099 if self.touches("*") => Some(2),
+            10_100..
+                if digits.starts_with("10")
+                    && !digits.starts_with("100")
+                    && digits.ends_with("00") =>
+            {
+                Some(2)
+            }
+            214..=219 | 230..=232 | 260..=264 => Some(1),
             210..=264 if is_excluded => Some(1),
             _ => None,
         }
@@ -289,6 +322,11 @@ impl<'a> Lexer<'a> {
         let is_letter = is_plain && letters.len() == 1 && !self.is_article(letters);
         let name = if let Some(index) = self.subscript() {
             Name::new(stem, index)
+        } else if is_letter && self.touches("(") && self.rest.starts_with("2)") {
+            // A half has lost its bar, as in `⌊n2⌋`.
+            return self
+                .tokens
+                .extend([Token::Name(Name::new(stem, "")), Token::Symbol('/')]);
         } else if is_math || is_letter {
             Name::new(stem, self.bare_index())
         } else if is_plain && let Some(name) = self.flattened(letters) {
@@ -312,10 +350,16 @@ impl<'a> Lexer<'a> {
     /// The name that `letters` are where subscripts are not marked, as in `ai`, `…, an` or `cnt`.
     fn flattened(&mut self, letters: &str) -> Option<Name> {
         let (stem, last) = letters.split_at(letters.len() - 1);
-        let is_known = self.names.contains(letters) && letters.len() > 1;
+        let is_known = self.names.compared.contains(letters) && letters.len() > 1;
         let is_listed = |it: &Token| it.name().is_some_and(|it| it.stem == stem);
         let recent = &self.tokens[self.tokens.len().saturating_sub(4)..];
-        let ends_list = recent.iter().any(|it| it.is('…')) && recent.iter().any(is_listed);
+        let is_compared = self.touches("≤<,") || self.rest.starts_with(['≤', '<', '>', '≥']);
+        let is_member =
+            |it: &Token| is_listed(it) && it.name().is_some_and(|it| !it.index.is_empty());
+        let ends_list = recent.iter().any(|it| it.is('…')) && recent.iter().any(is_listed)
+            || is_compared
+                && self.tokens.iter().any(|it| it.is('…'))
+                && self.tokens.iter().any(is_member);
         if letters.len() > 1
             && (ends_list || is_among(last, "i j") && (is_known || stem.len() == 1))
         {
@@ -325,15 +369,36 @@ impl<'a> Lexer<'a> {
                 .unwrap_or(stem);
             // A second subscript, as in `ai,j`.
             self.rest = self.rest.strip_prefix(",j").unwrap_or(self.rest);
-            return Some(Name::new(stem, last));
+            let step = self.step_of_subscript(stem, letters);
+            return Some(Name::new(stem, &format!("{last}{step}")));
         }
         let has_digit = letters.len() > 1 && self.rest.starts_with(|it: char| it.is_ascii_digit());
+        let is_factor = |at: usize| self.names.compared.contains(&letters[at..=at]);
         let is_product = letters.len() == 2
-            && letters.bytes().all(|it| it.is_ascii_uppercase())
-            && (self.tokens.last().is_some_and(|it| it.relation().is_some())
-                || self.rest.trim_start().starts_with(['≤', '<']));
+            && (letters.bytes().all(|it| it.is_ascii_uppercase())
+                && (self.tokens.last().is_some_and(|it| it.relation().is_some())
+                    || self.rest.trim_start().starts_with(['≤', '<']))
+                || is_factor(0)
+                    && is_factor(1)
+                    && !letters.contains(['a', 'e', 'i', 'o', 'u', 'y']));
         (is_known || has_digit || is_product || letters.len() == 2 && self.touches(",*≤"))
             .then(|| Name::new(letters, self.bare_index()))
+    }
+
+    /// Takes the `+1` of `ai≤ai+1`. It belongs to the subscript if the name is compared with itself.
+    fn step_of_subscript(&mut self, stem: &str, letters: &str) -> &'a str {
+        let (step, after) = self.rest.split_at_checked(2).unwrap_or_default();
+        let mut before = self.tokens[self.spaced..].iter().filter_map(Token::name);
+        let is_twice = before.any(|it| it.stem == stem)
+            || after
+                .split(' ')
+                .next()
+                .is_some_and(|it| it.contains(letters));
+        if !is_among(step, "+1 -1") || after.starts_with(char::is_numeric) || !is_twice {
+            return "";
+        }
+        self.rest = after;
+        step
     }
 
     /// Takes a subscript such as `_i` or `_{i,j}`, if one follows, and returns its text.
