@@ -216,3 +216,18 @@ fn a_note_names_the_try_that_a_validator_accepted() {
         assert!(note.as_str().unwrap().ends_with(", medium"), "{note}");
     }
 }
+
+#[test]
+fn a_family_with_nothing_to_work_on_is_named() {
+    let rule = "[problems.p]\nspec = \"a.spec\"\nreference = \"first.sh\"\n\
+        [[problems.p.generate]]\nname = \"hub\"\nstrategy = \"star\"\n";
+    let folder = Folder::with(&[
+        ("judge.toml", rule),
+        ("a.spec", KEYS),
+        ("first.sh", "head -n 1\n"),
+    ]);
+    folder
+        .judge("gen")
+        .exits(0)
+        .complains("the strategy `star` of case hub-1 finds nothing");
+}

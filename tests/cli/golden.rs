@@ -87,6 +87,18 @@ fn only_the_files_that_the_arguments_name_can_be_read() {
 }
 
 #[test]
+fn the_endings_may_be_in_capitals() {
+    let folder = Folder::with(&[
+        ("tool.sh", "echo \"$1\"; exit 3\n"),
+        ("tests/A.IN", "\n"),
+        ("tests/A.ARGS", "word\n"),
+        ("tests/A.STATUS", "3\n"),
+        ("tests/A.OUT", "word\n"),
+    ]);
+    folder.judge("run tool.sh --strict").exits(0);
+}
+
+#[test]
 fn a_case_must_give_its_exit_status() {
     let folder = Folder::with(&[
         ("tool.sh", "echo usage; exit $1"),

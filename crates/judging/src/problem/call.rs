@@ -13,17 +13,31 @@ use judge_exec::store::children;
 pub const ARGS: &str = ".args";
 pub const STATUS: &str = ".status";
 
-/// The files of arguments and statuses in a folder of cases, by name.
-pub struct Calls<'a>(HashMap<&'a str, &'a Path>);
+/// The files of arguments and statuses in a folder of cases, by their stem and their ending.
+pub struct Calls<'a>(HashMap<(&'a str, &'a str), &'a Path>);
+
+/// `name` without `ending`, which may be in any letter case.
+pub fn without_ending<'n>(name: &'n str, ending: &str) -> Option<&'n str> {
+    let (stem, own) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+    own.eq_ignore_ascii_case(ending).then_some(stem)
+}
+
+pub fn has_ending(name: &str, ending: &str) -> bool {
+    without_ending(name, ending).is_some()
+}
 
 pub fn describes_call(name: &str) -> bool {
-    name.ends_with(ARGS) || name.ends_with(STATUS)
+    has_ending(name, ARGS) || has_ending(name, STATUS)
 }
 
 impl<'a> Calls<'a> {
     pub fn among(files: &'a [TreeEntry]) -> Self {
-        let files = files.iter().filter(|it| describes_call(&it.name));
-        Self(files.map(|it| (&*it.name, &*it.path)).collect())
+        let with_ending = |ending| {
+            (files.iter()).filter_map(move |it| {
+                Some(((without_ending(&it.name, ending)?, ending), &*it.path))
+            })
+        };
+        Self(with_ending(ARGS).chain(with_ending(STATUS)).collect())
     }
 
     /// The file with this `ending` of the case called `case`, whose input is the file `input`.
@@ -32,7 +46,7 @@ impl<'a> Calls<'a> {
         let mut stems = [case, input_stem]
             .into_iter()
             .filter(|_| !self.0.is_empty());
-        stems.find_map(|stem| self.0.get(&*format!("{stem}{ending}")).copied())
+        stems.find_map(|stem| self.0.get(&(stem, ending)).copied())
     }
 
     /// The options of that case, or `None` if it has neither file.

@@ -1,7 +1,7 @@
 //! Recognises the inputs in a folder of cases with no settings file by their names, such as `1.in`
 //! or `input1.txt`, and says what each one's answer file could be called.
 
-use super::call::ARGS;
+use super::call::{ARGS, without_ending};
 use super::tree::split_folder;
 
 /// The words that mark a file as an input, and as an answer, the best first.
@@ -32,7 +32,7 @@ pub enum Likelihood {
 impl Naming {
     /// `None` if the file at the relative `path` cannot be an input.
     pub fn of(path: &str) -> Option<Self> {
-        if let Some(stem) = path.strip_suffix(ARGS) {
+        if let Some(stem) = without_ending(path, ARGS) {
             return Self::of(&format!("{stem}.in"));
         }
         let (folder, file) = split_folder(path);

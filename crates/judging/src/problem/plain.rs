@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::call::{ARGS, Calls, STATUS, describes_call};
+use super::call::{ARGS, Calls, STATUS, describes_call, has_ending};
 use super::naming::{Likelihood, Naming, looks_like_answer};
 use super::tree::{self, TreeEntry, natural_key};
 use super::{Case, InputSource, Problem, Unstated};
@@ -128,7 +128,7 @@ fn find_answers(files: &[TreeEntry]) -> Result<CaseListing> {
     let calls = Calls::among(files);
     let mut taken_args = HashSet::new();
     // A file of arguments stands in for the input of a case that has none, so those come last.
-    let lone_args = files.iter().filter(|it| it.name.ends_with(ARGS));
+    let lone_args = files.iter().filter(|it| has_ending(&it.name, ARGS));
     for file in (files.iter().filter(|it| !describes_call(&it.name))).chain(lone_args) {
         if let Some(mut naming) = Naming::of(&file.name)
             && !taken_args.contains(&*file.path)
@@ -204,12 +204,12 @@ fn find_answers(files: &[TreeEntry]) -> Result<CaseListing> {
         };
         let options = own_options.unwrap_or(&options);
         let mut case = Case::new(name, InputSource::File(file.path.clone()), options);
-        case.made = file.name.ends_with(ARGS).then(Data::default);
+        case.made = has_ending(&file.name, ARGS).then(Data::default);
         case.answer = answer.map(Path::to_owned);
         unused.remove(&*file.name);
         cases.push(case);
     }
-    unused.retain(|name, _| looks_like_answer(name) || name.ends_with(STATUS));
+    unused.retain(|name, _| looks_like_answer(name) || has_ending(name, STATUS));
     Ok(CaseListing {
         cases,
         unanswered: left_out(unanswered, "looks like an input, but has no answer"),

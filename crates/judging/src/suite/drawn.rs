@@ -119,6 +119,19 @@ impl<'a> DrawnCases<'a> {
 
     /// The input of a case: its pinned file if that is intact, or else a new draw.
     pub fn input(&self, drawn: &DrawnCase, redraws: &Redraws, cancel: Cancel) -> Result<Made> {
+        let named = drawn.draw.strategy.filter(|_| drawn.draw.index == 0);
+        if let Some(family) =
+            named.filter(|it| it.is_family() && !drawn.description.spec.suits(*it))
+        {
+            let message = format!(
+                "the strategy `{family}` of case {} finds nothing to work on in this description",
+                drawn.case.name
+            );
+            let help =
+                "name another strategy, or describe the input as what it is, such as `tree n: u v`";
+            let warning = Error::new(message).in_file(&drawn.description.path);
+            self.harness.engine.warn(&warning.help(help));
+        }
         let Some((digest, pin)) = self.pin(drawn) else {
             return self.draw(drawn, 0, redraws, cancel);
         };

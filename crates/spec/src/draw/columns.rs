@@ -42,6 +42,7 @@ pub fn plan(
         cells.plan(cx, solver, scope);
     }
     plan_common_factors(cx, solver, scope);
+    plan_different_values(cx, solver, scope);
     families::plan(cx, solver, scope);
     for &var in &model.scopes[scope].vars {
         let is_number = !system.sizes[var] && !model.is_text(var);
@@ -120,6 +121,43 @@ fn plan_common_factors(cx: &mut Context, solver: &Solver, scope: ScopeId) {
             cx.sample(Column { domain, ..column })
         };
         cx.adopt(solver, var, quotients.iter().map(|it| it * factor));
+    }
+}
+
+/// Meets `count(distinct a) = k` with `k` values and repeats of them. By chance, the last new values
+/// would take about `k` tries each.
+fn plan_different_values(cx: &mut Context, solver: &Solver, scope: ScopeId) {
+    for (id, total) in solver.model.aggregates.iter().enumerate() {
+        let (Op::Add, Expr::Not(term)) = (total.fold, &total.term) else {
+            continue;
+        };
+        let Expr::Member(needle, _) = &**term else {
+            continue;
+        };
+        let [Expr::Var(var)] = needle[..] else {
+            continue;
+        };
+        let is_free = !solver.model.is_text(var)
+            && !solver.system.is_sorted(var)
+            && cx.is_unplanned(solver, var);
+        if total.scope != scope
+            || solver.model.vars[var].scope != scope
+            || total.group != solver.model.parent(scope)
+            || !is_free
+        {
+            continue;
+        }
+        let column = cx.column(solver, var);
+        let possible = Interval::new(1, column.domain.size().min(column.length as i128));
+        let count = solver.domains[solver.system.total_slot(id)].value();
+        if let Some(count) = count.filter(|it| possible.contains(*it)) {
+            let length = count as usize;
+            let mut values = cx.sample_distinct(Column { length, ..column });
+            values.extend(Vec::from_iter(
+                (length..column.length).map(|_| cx.rng.pick(&values)),
+            ));
+            cx.plans[var] = ColumnPlan::Swappable(cx.rng.shuffled(values));
+        }
     }
 }
 

@@ -81,6 +81,11 @@ impl Spec {
         })
     }
 
+    /// Whether the description has what `strategy` works on, such as a tree for `star`.
+    pub fn suits(&self, strategy: Strategy) -> bool {
+        strategies::applicable(&self.system, &self.roles).contains(&strategy)
+    }
+
     /// What to draw in place of `draw`, once it has given `repeats` inputs that a suite has.
     pub fn another_draw(&self, draw: &Draw, repeats: u64) -> Draw {
         Schedule::of(self).another_draw(draw, repeats)

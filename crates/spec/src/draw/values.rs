@@ -118,7 +118,11 @@ impl ValueDrawer {
             }
             self.copied[id] = None;
             let is_found = solver.domains[solver.system.lookup_slot(id)];
-            if entries.is_empty() || is_found.hi == 0 || (is_found.lo == 0 && cx.rng.coin()) {
+            let is_planned = matches!(cx.plans[var], ColumnPlan::Swappable(_));
+            if entries.is_empty()
+                || is_found.hi == 0
+                || is_found.lo == 0 && (is_planned || cx.rng.coin())
+            {
                 return false;
             }
             self.copied[id] = (0..MEMBER_ATTEMPTS).find_map(|attempt| {

@@ -494,6 +494,25 @@ fn promises_about_all_values() {
 }
 
 #[test]
+fn a_length_a_divisor_and_a_fixed_number_of_lines() {
+    let lengths = "Input\nThe first line has a string $S$ of length $n$ ($1 \\le n \\le 70$).\n\
+        The second has a string $T$ of length $m$ ($1 \\le m \\le n$).";
+    check(
+        &["abab\nba\n"],
+        lengths,
+        "S; T; 1 <= len(S) <= 70; 1 <= len(T) <= len(S)",
+    );
+    let divisor = "Input\nRead $n$ and $k$ ($1 \\le k < n \\le 99$, $n$ is divisible by $k$).";
+    check(&["6 2\n"], divisor, "n % k = 0");
+    let grid = format!("{TESTS}Each has $3$ lines of $3$ characters, which are x or o.");
+    check(
+        &["2\nxox\nooo\nxxo\noox\nxxx\noxo\n"],
+        &grid,
+        "repeat 3: s; s in [ox]{3}",
+    );
+}
+
+#[test]
 fn an_example_gives_no_list_of_words() {
     let text = "Input\nRead a string $s$ of lowercase letters ($1 \\le |s| \\le 99$).\nOutput\nPrint it.\n\
         Note\nThe string is abc, so nothing changes.";

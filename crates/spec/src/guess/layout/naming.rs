@@ -71,6 +71,8 @@ pub fn prefer_stated(state: &State, statement: &Statement, counts: &mut Vec<(Cou
             _ => UNSTATED_FORMULA,
         };
     }
+    let fixed = shown.into_iter().filter(|it| it.constant() > Some(2));
+    counts.extend(fixed.map(|it| (it, UNSTATED_COUNT)));
     for (skipped, mention) in statement
         .mentions
         .iter()
@@ -153,7 +155,7 @@ pub fn named<'a, 'l>(
             offer(used, None, cost_of_no_name(node, var, seen[var]));
             let mut skipped = 0.0;
             for (at, mention) in mentions.iter().enumerate().take(end).skip(used) {
-                let is_misplaced = match before.names.last() {
+                let is_misplaced = match before.names.last().filter(|_| !starts_form(node, var)) {
                     None => mention.is_joined && at == used,
                     Some(name) => name.is_some_and(|it| mentions[it].sentence != mention.sentence),
                 };
@@ -249,6 +251,11 @@ fn line_of(node: &Node) -> &Node {
         Node::Repeat(_, body) => &body[0],
         line => line,
     }
+}
+
+/// Whether `var` is the first value after the tag in one kind of query.
+fn starts_form(node: &Node, var: VarId) -> bool {
+    matches!(line_of(node), Node::Tagged(_, forms) if forms.iter().any(|it| it.1.first() == Some(&var)))
 }
 
 fn is_array(node: &Node, var: VarId) -> bool {

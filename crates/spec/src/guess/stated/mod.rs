@@ -39,6 +39,8 @@ const PROPERTIES: [(&str, &str); 8] = [
 ];
 /// Each clause that a case breaks costs a test of all the others.
 const MAX_CLAUSES: usize = 500;
+/// A sentence of fewer tokens has room for just one promise.
+const SHORT_SENTENCE: usize = 14;
 /// A number from this on is more likely a bound than a count of values or a kind of query.
 const LARGE_NUMBER: u64 = 10;
 
@@ -217,7 +219,15 @@ pub fn is_left_out(knowledge: &Knowledge, index: usize, clauses: &[Clause]) -> b
     let is_lead_in = sentence.text.ends_with(':');
     let is_advice = sentence.has("bit") && sentence.has("type types");
     let is_proved = sentence.has("shown show proved proven prove") && !sentence.has(PROMISES);
+    // Parents that come before their children always form a tree.
+    let is_of_parents = sentence.has("tree trees")
+        && sentence.tokens.len() < SHORT_SENTENCE
+        && !sentence.has("binary depth height degree leaf leaves children not")
+        && clauses
+            .iter()
+            .any(|it| it.origin != ClauseSource::Guess && it.text.contains(" < index("));
     if is_lead_in
+        || is_of_parents
         || is_advice
         || is_proved
         || sentence.has_phrase("not guaranteed")

@@ -233,19 +233,33 @@ impl WordReader<'_> {
                 break;
             }
             let divisor = match &self.tokens[at + 1..] {
-                [_, Token::Number(it), ..] if token.is_word("divisible multiple") => Some(it),
+                [_, rest @ ..] if token.is_word("divisible multiple") => {
+                    self.knowledge.translate(rest).map(|it| it.0)
+                }
                 _ => None,
+            };
+            // What follows "divisible by" is the divisor.
+            let near = if divisor.is_some() {
+                &self.tokens[at.saturating_sub(REACH)..at]
+            } else {
+                near
             };
             let mut vars = self.knowledge.named(near, self.index);
             // "x and y are even" is about both.
             if at > 0 && self.tokens[at - 1].is_word("are") {
                 let before = &self.tokens[at.saturating_sub(REACH + 1)..at];
                 vars = self.knowledge.named(before, self.index);
+            } else if divisor.is_some() {
+                let last = near.iter().rposition(|it| it.name().is_some());
+                vars = self.knowledge.named(&near[last.unwrap_or(0)..], self.index);
             } else if vars.len() > 1 {
                 continue;
             }
             for name in vars.into_iter().map(|it| self.knowledge.size(it)) {
-                clauses.push(self.clause(match divisor {
+                clauses.push(self.clause(match &divisor {
+                    Some(divisor) if divisor.contains(['+', '-', '*']) => {
+                        format!("{name} % ({divisor}) = 0")
+                    }
                     Some(divisor) => format!("{name} % {divisor} = 0"),
                     None if token.is_word("prime") => format!("prime {name}"),
                     None if token.is_word("odd") => format!("{name} % 2 = 1"),

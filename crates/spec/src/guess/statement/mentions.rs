@@ -204,7 +204,14 @@ fn introduced_with_bounds(sentences: &[Sentence], uses: &[Use], chains: &[Vec<Ch
                 continue;
             }
             let mut best = best.clone();
+            // In "a string of length n", no line need have `n`.
+            let before = &sentences[sentence].tokens[..best.start];
+            let mut words = before.iter().rev().filter(|it| !it.is('$'));
+            let is_length = words.next().is_some_and(|it| it.is_word("length"))
+                && words.next().is_some_and(|it| it.is_word("of"))
+                && words.any(|it| it.is_word(STRINGS));
             best.mention.weight = match earlier {
+                _ if is_length => UNLIKELY,
                 _ if best.is_explaining
                     && (chain.operands.len() < 3 || sentences[sentence].has(REMARKS)) =>
                 {
@@ -355,7 +362,15 @@ pub fn formulas_in_prose(sentences: &[Sentence]) -> Vec<Formula> {
         for chain in chains(&sentence.tokens).iter().rev() {
             prose.splice(chain.at..chain.end, [Token::Symbol(';')]);
         }
-        for formula in formulas(&prose) {
+        // A number is taken for a count only where it stands before "lines".
+        let words = Vec::from_iter(prose.iter().filter(|it| !it.is('$')));
+        let counts_lines = |number: i128| {
+            words.windows(2).any(|it| {
+                *it[0] == Token::Number(number.to_string()) && it[1].is_word("lines rows")
+            })
+        };
+        let own = formulas(&prose).into_iter();
+        for formula in own.filter(|it| it.constant().is_none_or(counts_lines)) {
             if found.len() < MAX_FORMULAS && !found.contains(&formula) {
                 found.push(formula);
             }

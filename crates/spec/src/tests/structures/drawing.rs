@@ -3,7 +3,7 @@
 use super::*;
 
 /// Tight or unusual uses, each with the `n` that it must reach.
-const HARD: [(&str, i128); 38] = [
+const HARD: [(&str, i128); 39] = [
     ("n / tree n: u v / where / 1 <= n <= 300; degree <= 3", 300),
     (
         "n / tree n: u v / where / 1 <= n <= 300; degree <= 2; u < v",
@@ -143,6 +143,10 @@ const HARD: [(&str, i128); 38] = [
     ),
     (
         "n x / a[n] / where / 5 <= n <= 200; 1 <= a, x <= 10^9; count(distinct a) = 5; exists i in 1..n: a[i] = x",
+        200,
+    ),
+    (
+        "n k / a[n] / where / 1 <= k <= n <= 200; 1 <= a <= k; count(distinct a) = k",
         200,
     ),
     (
