@@ -513,6 +513,24 @@ fn a_length_a_divisor_and_a_fixed_number_of_lines() {
 }
 
 #[test]
+fn blank_lines_may_part_the_tests() {
+    let text = format!(
+        "{TESTS}Each has $n$ ($1 \\le n \\le 9$).\nThen come $c_1, \\ldots, c_n$ ($1 \\le c_i \\le 99$)."
+    );
+    let guess = guess(
+        &["3\n2\n7 8\n\n1\n50\n\n3\n4 4 9\n"],
+        &text,
+        Default::default(),
+    )
+    .unwrap();
+    assert!(
+        guess.text.starts_with("t\nrepeat t:\n  n\n  c[n]\n"),
+        "{}",
+        guess.text
+    );
+}
+
+#[test]
 fn an_example_gives_no_list_of_words() {
     let text = "Input\nRead a string $s$ of lowercase letters ($1 \\le |s| \\le 99$).\nOutput\nPrint it.\n\
         Note\nThe string is abc, so nothing changes.";

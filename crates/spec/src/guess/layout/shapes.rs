@@ -130,8 +130,15 @@ pub fn shapes(rows: &[Row], first: VarId, lengths: &[(Count, f32)]) -> Vec<Shape
             shapes.push(line(values(0..narrowest).collect(), 0.0));
         }
         // Forms such as `+ x` and `? k` are equally wide.
-        let has_word_first = |row: &Row| row.line.tokens().next().is_some_and(|it| !is_number(it));
-        if narrowest > 1 && rows.len() > 1 && rows.iter().all(has_word_first) {
+        let starts_with = |row: &Row, tags: &[&str]| {
+            row.line
+                .tokens()
+                .next()
+                .is_some_and(|it| tags.contains(&it) || !is_number(it))
+        };
+        let is_tagged = rows.iter().all(|it| starts_with(it, &["1", "2", "3"]))
+            && rows.iter().any(|it| starts_with(it, &["2"]));
+        if narrowest > 1 && is_tagged && rows.iter().any(|it| it.position > 1) {
             let has_few_forms = |it: &Shape| it.vars <= 1 + MAX_EQUAL_FORMS * (narrowest - 1);
             shapes.extend(tagged(rows, first).filter(has_few_forms));
         }

@@ -274,6 +274,14 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
             .filter(|(var, seen)| seen.has_word && seen.has_digits && !var.is_string)
             .count();
         state.cost += MIXED * mixed as f32;
+        // A blank line may part the tests, and then none comes before the first.
+        if let Node::Repeat(_, body) = &node
+            && let [Node::Line(first), _, ..] = &body[..]
+        {
+            first
+                .iter()
+                .for_each(|it| kinds.spaced[it.var()] = [false; 2]);
+        }
         state.cost += MIXED * kinds.spaced.iter().filter(|it| **it == [true; 2]).count() as f32;
         if let Node::Line(items) = &node {
             let values = items.iter().filter(|it| matches!(it, Item::Value(_)));

@@ -222,8 +222,12 @@ impl FormulaReader<'_> {
         let var = self
             .var(list)
             .filter(|it| knowledge.places[*it].is_column)?;
-        // A list of `n-1` parents starts with that of node 2.
-        let lacks_root = matches!(knowledge.places[var].count, Some(Expr::Binary(_, '-', _)));
+        // Under `p_i < i`, a list of `n-1` parents starts with that of node 2.
+        let tokens = &knowledge.statement.sentences[self.index].tokens;
+        let lacks_root = matches!(knowledge.places[var].count, Some(Expr::Binary(_, '-', _)))
+            && tokens
+                .windows(2)
+                .any(|it| it[0].is('<') && it[1].name() == Some(name));
         let first = knowledge.layout.vars[var]
             .first_index
             .unwrap_or(1 + i128::from(lacks_root));
@@ -243,7 +247,10 @@ impl FormulaReader<'_> {
         let first = knowledge.layout.vars[list].first_index.unwrap_or(1);
         // Where the list is introduced, `a_v` is any member, though a later line has a `v`.
         let is_new = knowledge.layout.vars[list].sentence == Some(self.index);
-        let known = |it: &Name| self.var(it).filter(|var| !is_new || *var < list);
+        let known = |it: &Name| {
+            self.var(it)
+                .filter(|var| !is_new || *var < list && !knowledge.places[*var].is_column)
+        };
         let value = &mut |it: &Name| Some(Expr::Name(Leaf::Value(known(it)?)));
         let position = formula_of(&name.index)?.resolve(value)?.plus(1 - first);
         let is_list = knowledge.places[list].is_column && !knowledge.columns[list].is_string;

@@ -29,7 +29,9 @@ fn lists(text: &str) -> Vec<Vec<&str>> {
     for (at, &word) in words.iter().enumerate() {
         let has_comma = word.ends_with(',');
         if matches!(word.as_bytes(), [b'(', b'a'..=b'z', b'a'..=b'z', ..]) && !is_joined {
-            let mut near = words[at..].iter().take(LONGEST_REMARK);
+            // Quoted words in brackets may be the list itself.
+            let near = words[at..].iter().take(LONGEST_REMARK);
+            let mut near = near.take_while(|it| !it.starts_with(['"', '`', '\'']));
             remark = near
                 .position(|it| it.contains([')', '}']))
                 .map_or(0, |last| last + 1);
@@ -46,6 +48,10 @@ fn lists(text: &str) -> Vec<Vec<&str>> {
             }
             let last = lists.len() - 1;
             lists[last].push(bare(word));
+            // A list in brackets ends with them.
+            if word.len() > 3 && word.ends_with(')') {
+                lists.push(Vec::new());
+            }
         }
         is_joined = has_comma && !is_last;
         is_last = false;

@@ -149,16 +149,10 @@ impl WordReader<'_> {
                     && place.line == subjects[0]
                     && knowledge.is_in_rows(subjects[0]);
                 return match &place.count {
-                    Some(Count::Name(width)) if is_grid && !has("each every line row query") => {
-                        Clause {
-                            fallback: Some(in_line.clone().into()),
-                            ..self.clause(format!(
-                                "{} per {}",
-                                in_line.text,
-                                knowledge.name(*width)
-                            ))
-                        }
-                    }
+                    Some(Count::Name(width)) if is_grid && !has("line row query") => Clause {
+                        fallback: Some(in_line.clone().into()),
+                        ..self.clause(format!("{} per {}", in_line.text, knowledge.name(*width)))
+                    },
                     _ => in_line,
                 };
             }

@@ -108,10 +108,16 @@ pub fn mentions(sentences: &[Sentence]) -> Vec<Mention> {
             continue;
         }
         let own = uses.iter().filter(|it| is_same(&it.mention.name, name));
+        // The best use shows the name as a list, and stands in the prose.
         let rank = |it: &&Use| {
             (
-                it.mention.shown != Shown::Listed,
+                match it.mention.shown {
+                    Shown::Single => true,
+                    Shown::Indexed => it.is_in_chain || it.is_explaining,
+                    Shown::Listed => false,
+                },
                 it.is_in_chain,
+                it.mention.shown != Shown::Listed,
                 it.is_explaining,
             )
         };

@@ -94,17 +94,15 @@ impl Sentence {
     pub fn is_position(&self, name: &Name) -> bool {
         let is_subscript = |it: &Token| it.name().is_some_and(|it| it.index.contains(&name.stem));
         let is_bounded = || self.tokens.iter().any(|it| it.is('≤'));
+        // As in "two integers i and j".
         let is_introduced = || {
-            let after = self
-                .tokens
-                .iter()
-                .skip_while(|it| !it.is_word("integer integers"));
-            let after = after
-                .skip(1)
-                .take_while(|it| !matches!(it, Token::Word(_)) || it.is_word("and"));
-            after
-                .take_while(|it| !it.is('(') && it.relation().is_none())
-                .any(|it| it.name() == Some(name))
+            let mut tokens = self.tokens.iter().filter(|it| !it.is('$'));
+            tokens.find(|it| it.is_word("integer integers"));
+            let list =
+                tokens.take_while(|it| it.name().is_some() || it.is(',') || it.is_word("and"));
+            let list = Vec::from_iter(list);
+            list.first().is_some_and(|it| !it.is(','))
+                && list.iter().any(|it| it.name() == Some(name))
         };
         is_among(&name.stem, "i j")
             && name.index.is_empty()
@@ -285,7 +283,8 @@ fn promises(sentence: &str) -> Vec<&str> {
         let next = rest.split(", ").next().unwrap_or(rest);
         let opens_promise = ["and ", "no ", "all "]
             .iter()
-            .any(|it| rest.starts_with(it));
+            .any(|it| rest.starts_with(it))
+            && !rest.starts_with("no matter");
         let last = sentence[start..at].rsplit(", ").next().unwrap_or_default();
         let is_conditional = [" if ", "hat for ", "hat at ", "hat in "]
             .iter()
