@@ -4,6 +4,8 @@
 //! Otherwise hardly any large draw is legal where, say, no two points may coincide. It draws small
 //! inputs, and adds constraints that all the accepted ones meet and many rejected ones break.
 
+use std::time::{Duration, Instant};
+
 use rayon::prelude::*;
 
 use super::feedback::LARGEST_PARENT;
@@ -24,6 +26,8 @@ const SAMPLE: std::ops::Range<u64> = 100..164;
 /// How often it learns. One constraint can hide another: a polygon must be simple before it can be
 /// convex.
 const ROUNDS: u64 = 3;
+/// Learning ends after this long, since a validator may be slow or hang.
+const LEARNING_TIME: Duration = Duration::from_secs(8);
 /// The fewest rejected inputs that must break a constraint. Fewer could do so by chance.
 const LEAST_EXPLAINED: usize = 2;
 /// A constraint is preferred to a stronger one if it explains this share of that one's rejections.
@@ -71,17 +75,18 @@ impl Domain<'_> {
 
     /// Does the rounds of learning, and returns the last `spec` that is good enough, if any.
     fn narrowed<'d>(&self, mut spec: Spec, cases: impl Iterator<Item = &'d Data>) -> Option<Spec> {
+        let end = Instant::now() + LEARNING_TIME;
         let probes = (0..).zip(PROBES).filter_map(|(seed, strategy)| {
             let drawn = spec.draw_family(strategy, seed, 0, SearchSize::Small, &interrupted);
             Some(drawn.ok()??.bytes)
         });
-        if self.ask(probes.collect()).rejected.is_empty() {
+        if self.ask(probes.collect(), end)?.rejected.is_empty() {
             return None;
         }
         let small = cases.filter(|it| it.len() <= LARGEST_PARENT);
         let mut legal = Vec::from_iter(small.filter_map(|it| it.to_vec().ok()));
         legal.retain(|it| meets(&spec, it));
-        let mut examples = self.sample(&spec, 0);
+        let mut examples = self.sample(&spec, 0, end)?;
         let mut best = None;
         let at_first = examples.rejected.len();
         for round in 1..=ROUNDS {
@@ -90,7 +95,10 @@ impl Domain<'_> {
                 break;
             };
             spec = narrower;
-            examples = self.sample(&spec, round);
+            let Some(next) = self.sample(&spec, round, end) else {
+                break;
+            };
+            examples = next;
             let draws = examples.accepted.len() + examples.rejected.len();
             if 2 * examples.rejected.len() <= at_first && draws == SAMPLE.count() {
                 best = Some(spec.clone());
@@ -100,16 +108,18 @@ impl Domain<'_> {
     }
 
     /// Draws the inputs of [`SAMPLE`], up to the first draw that fails, and validates them.
-    fn sample(&self, spec: &Spec, seed: u64) -> Examples {
+    fn sample(&self, spec: &Spec, seed: u64, end: Instant) -> Option<Examples> {
         let draw = |turn| spec.draw_for_search(seed, turn, SearchSize::Small, &interrupted);
-        self.ask(Vec::from_iter(
-            SAMPLE.map_while(|turn| Some(draw(turn).ok()??.bytes)),
-        ))
+        let inputs = SAMPLE.map_while(|turn| Some(draw(turn).ok()??.bytes));
+        self.ask(inputs.collect(), end)
     }
 
-    fn ask(&self, inputs: Vec<Vec<u8>>) -> Examples {
-        let is_valid = |input: &Vec<u8>| self.harness.validators_take(input, &self.options);
-        let verdicts: Vec<bool> = inputs.par_iter().map(is_valid).collect();
+    /// `None` if the validators are not through by `end`.
+    fn ask(&self, inputs: Vec<Vec<u8>>, end: Instant) -> Option<Examples> {
+        let is_valid = |input: &Vec<u8>| {
+            (Instant::now() < end).then(|| self.harness.validators_take(input, &self.options))
+        };
+        let verdicts: Vec<bool> = inputs.par_iter().map(is_valid).collect::<Option<_>>()?;
         let mut examples = Examples::default();
         for (input, is_valid) in inputs.into_iter().zip(verdicts) {
             if is_valid {
@@ -118,7 +128,7 @@ impl Domain<'_> {
                 examples.rejected.push(input);
             }
         }
-        examples
+        Some(examples)
     }
 }
 

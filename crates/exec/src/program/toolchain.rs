@@ -73,7 +73,9 @@ impl Tool {
         };
         let output = ask(&self.path, &[flag])?;
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        let mut lines = text.lines().filter(|line| !line.contains("warning"));
+        let mut lines = text
+            .lines()
+            .filter(|line| !line.is_empty() && !line.contains("warning"));
         lines.next().map(|line| line.trim().to_owned())
     }
 }

@@ -124,8 +124,8 @@ fn plan_common_factors(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     }
 }
 
-/// Meets `count(distinct a) = k` with `k` values and repeats of them. By chance, the last new values
-/// would take about `k` tries each.
+/// Meets `count(distinct a) = k` with `k` values and repeats of them. By chance, the last new
+/// values would take about `k` tries each.
 fn plan_different_values(cx: &mut Context, solver: &Solver, scope: ScopeId) {
     for (id, total) in solver.model.aggregates.iter().enumerate() {
         let (Op::Add, Expr::Not(term)) = (total.fold, &total.term) else {

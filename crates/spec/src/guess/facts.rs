@@ -92,14 +92,20 @@ impl Facts<'_> {
         let is_grid =
             knowledge.places[var].is_column && column.extent().is_some_and(|it| it.min > 1);
         if alphabet.len() <= MAX_MAZE_LETTERS && is_grid && !knowledge.places[var].is_in_form {
-            let told = graphs::first(knowledge, |it| {
-                it.has_phrase("exactly one") || it.has("once")
-            });
+            let says_once = |it: &Sentence| it.has_phrase("exactly one") || it.has("once");
+            let told = graphs::first(knowledge, says_once);
             let bits = told.map_or(3.0 * knowledge.cases as f64, |_| BITS_STATED);
             for &letter in alphabet.iter().filter(|it| it.is_ascii_graphic()) {
                 if column.letters.iter().all(|it| it[usize::from(letter)] == 1) {
-                    let mark = quoted(&char::from(letter).to_string());
-                    let text = format!("sum count({name}, {mark}) = 1");
+                    let mark = char::from(letter).to_string();
+                    let text = format!("sum count({name}, {}) = 1", quoted(&mark));
+                    // A sentence that does not show the letter may mean another.
+                    let shows = |it: &Sentence| {
+                        it.text
+                            .split(|it: char| " '\"`".contains(it))
+                            .any(|it| it == mark || it.trim_end_matches(['.', ',']) == mark)
+                    };
+                    let told = graphs::first(knowledge, |it| says_once(it) && shows(it));
                     let origin = told.map_or(ClauseSource::Guess, ClauseSource::Words);
                     self.propose(bits, Clause::new(origin, text));
                 }

@@ -83,7 +83,8 @@ impl Knowledge<'_> {
         self.places.iter().any(is_test)
     }
 
-    /// Whether the array `var` is a row of a grid: its line repeats, and its length does not change.
+    /// Whether the array `var` is a row of a grid: its line repeats, and its length does not
+    /// change.
     pub fn is_in_rows(&self, var: VarId) -> bool {
         self.places[var].scopes.ends_with(&[var, var])
     }

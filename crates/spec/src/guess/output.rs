@@ -262,7 +262,8 @@ fn claims(output: &[Sentence]) -> Vec<String> {
     claims
 }
 
-/// Whether the first value that is asked for is an optimum, as in "print the least number of moves".
+/// Whether the first value that is asked for is an optimum, as in "print the least number of
+/// moves".
 fn starts_with_optimum(output: &[Sentence], claims: &[String]) -> bool {
     let asks_for_values = |sentence: &&Sentence| {
         let after_claims = claims

@@ -240,8 +240,8 @@ fn words(column: &ColumnSummary, alphabet: &[u8]) -> String {
     }
 }
 
-/// The letters that the string `var` may hold, and what says so. If no sentence lists them, they are
-/// those of the cases, and a range such as `a-z` is completed.
+/// The letters that the string `var` may hold, and what says so. If no sentence lists them, they
+/// are those of the cases, and a range such as `a-z` is completed.
 fn alphabet(knowledge: &Knowledge, var: VarId) -> (Vec<u8>, ClauseSource) {
     let seen = knowledge.columns[var].alphabet();
     let sentences = &knowledge.statement.sentences;

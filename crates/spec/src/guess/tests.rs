@@ -531,6 +531,67 @@ fn blank_lines_may_part_the_tests() {
 }
 
 #[test]
+fn no_promise_hides_behind_another() {
+    let start = "Input\nThe first line has n (2 ≤ n ≤ 99).\nThe second line has a_1, ..., a_n (1 ≤ a_i ≤ 10^9).\n";
+    for (sentence, wanted) in [
+        (
+            "It is guaranteed that n is even and all a_i are distinct.",
+            "n % 2 = 0; distinct a",
+        ),
+        (
+            "All a_i are distinct and their sum is even.",
+            "distinct a; # Not understood: and their sum is even.",
+        ),
+        (
+            "They are sorted, not all equal.",
+            "sorted a; # Not understood: They are sorted, not all equal.",
+        ),
+    ] {
+        check(&["2\n4 8\n"], &format!("{start}{sentence}"), wanted);
+    }
+    let remark = "The first line has n (2 ≤ n ≤ 99, n is a square).";
+    check(
+        &["4\n"],
+        &format!("Input\n{remark}"),
+        &format!("# Not understood: {remark}"),
+    );
+    let story = format!(
+        "You are given a permutation $a$.\n{}",
+        start
+            .replace("a_1, ..., a_n", "$a_1, ..., a_n$")
+            .replace(" n (2 ≤ n ≤ 99)", " $n$ ($2 ≤ n ≤ 99$)")
+    );
+    check(&["2\n2 1\n"], &story, "permutation a");
+}
+
+#[test]
+fn a_grid_of_two_rows_has_only_the_marks_that_are_promised() {
+    let text = "Input\nThe first line has n and m (2 ≤ n, m ≤ 99).\nEach of the next n lines has m characters, '.', '#' or 'S'.\n\
+        There is exactly one 'S', and the corners are never '#'.";
+    let guess = guess(&["2 3\nS#.\n...\n"], text, Default::default()).unwrap();
+    assert!(
+        guess.text.contains("repeat n: s\n") && guess.text.contains("sum count(s, \"S\") = 1\n"),
+        "{}",
+        guess.text
+    );
+    assert!(
+        !guess.text.contains("sum count(s, \"#\") = 1\n"),
+        "{}",
+        guess.text
+    );
+}
+
+#[test]
+fn a_power_in_typed_text_is_a_guess() {
+    let guessed = |text: &str| guess(&["7\n"], text, Default::default()).unwrap().guessed;
+    assert_eq!(
+        guessed("Input\nRead an age n (0 <= n <= 105)."),
+        ["0 <= n <= 10^5"]
+    );
+    assert_eq!(guessed("Input\nRead n (0≤n≤105)."), [""; 0]);
+}
+
+#[test]
 fn an_example_gives_no_list_of_words() {
     let text = "Input\nRead a string $s$ of lowercase letters ($1 \\le |s| \\le 99$).\nOutput\nPrint it.\n\
         Note\nThe string is abc, so nothing changes.";

@@ -24,7 +24,8 @@ const FIRST_DRAW: u64 = 30;
 const LARGEST_SIZE: i128 = 1_000_000;
 const LARGEST_VALUE: i128 = 10i128.pow(18);
 
-/// How long a validator gets for one question, and for all. It may be slow, or hang on a large input.
+/// How long a validator gets for one question, and for all. It may be slow, or hang on a large
+/// input.
 const QUESTION_TIME: Duration = Duration::from_secs(2);
 const TOTAL_TIME: Duration = Duration::from_secs(8);
 
@@ -88,7 +89,8 @@ impl Draft<'_> {
                     let found = limit
                         .flatten()
                         .or_else(|| self.ask_for_bound(question(), var, side));
-                    // A validator with a further rule may have refused the inputs for another reason.
+                    // A validator with a further rule may have refused the inputs for another
+                    // reason.
                     let spec = self.parse(&self.types, found.as_slice());
                     let is_met = |it: Spec| {
                         cases
@@ -102,7 +104,8 @@ impl Draft<'_> {
         }
     }
 
-    /// Drops each guess that an accepted input breaks, and confirms those that only refused ones do.
+    /// Drops each guess that an accepted input breaks, and confirms those that only refused ones
+    /// do.
     fn ask_for_constraints<'a>(&mut self, question: &dyn Fn() -> Question<'a>) {
         for at in (0..self.clauses.len()).rev() {
             let clause = &self.clauses[at];

@@ -33,6 +33,8 @@ const UNSTATED_FORMULA: f32 = 2.0;
 const MISCOUNTED: f32 = 0.6;
 /// The cost of a value that the statement shows as a count, but that counts nothing.
 const UNUSED_COUNT: f32 = 0.4;
+/// What is added if the statement says that it counts lines.
+const UNUSED_LINES: f32 = 1.5;
 /// The cost of each formula that stands between a count and the name that it counts.
 const DISTANCE: f32 = 0.05;
 /// How many names a line may skip, and how many alignments of it are tried.
@@ -62,7 +64,7 @@ struct Alignment {
 
 /// Makes the counts that the next few mentions show cheap, and adds those that `counts` lacks.
 pub fn prefer_stated(state: &State, statement: &Statement, counts: &mut Vec<(Count, f32)>) {
-    let shown = statement.formulas.iter();
+    let shown = statement.counts.iter().map(|it| &it.formula);
     let shown = Vec::from_iter(shown.filter_map(|it| state.resolve(it, &[])));
     for (count, cost) in counts.iter_mut() {
         *cost += match count {
@@ -98,7 +100,8 @@ pub fn prefer_stated(state: &State, statement: &Statement, counts: &mut Vec<(Cou
 
 /// `state` with every name used up. It pays for those that it has left out, and for the
 /// counts that it has not used.
-pub fn finished<'a, 'l>(state: &State<'a, 'l>, mentions: &[Mention]) -> State<'a, 'l> {
+pub fn finished<'a, 'l>(state: &State<'a, 'l>, statement: &Statement) -> State<'a, 'l> {
+    let mentions = &statement.mentions;
     let mut last = state.clone();
     for mention in &mentions[state.hint..] {
         last.cost += mention.weight;
@@ -109,6 +112,16 @@ pub fn finished<'a, 'l>(state: &State<'a, 'l>, mentions: &[Mention]) -> State<'a
     let unused = counts.iter().flat_map(Count::names);
     let unused = HashSet::<_>::from_iter(unused.filter(|it| !state.used.contains(it)));
     last.cost += UNUSED_COUNT * unused.len() as f32;
+    let of_lines = statement.counts.iter().filter(|it| it.counts_lines);
+    let of_lines = Vec::from_iter(of_lines.filter_map(|it| state.resolve(&it.formula, &[])));
+    if of_lines
+        .iter()
+        .flat_map(Count::names)
+        .any(|it| !state.used.contains(it))
+    {
+        last.cost += UNUSED_LINES;
+        last.layout.is_stated = false;
+    }
     last.hint = mentions.len() + 1;
     last
 }

@@ -67,7 +67,8 @@ fn search_with(
         .max(1);
     // The indices of evenly spaced small cases, from the largest down.
     let mut chosen = Vec::from_iter((0..small).rev().step_by(small.div_ceil(FIRST_CASES)));
-    let mut tokens = 0;
+    // A search that hurries is the second one, and gets only half the effort.
+    let mut tokens = if haste > 0.0 { MAX_TOKENS / 2 } else { 0 };
     loop {
         let parsed = Vec::from_iter(chosen.iter().map(|it| lines(cases[*it])));
         let mut search = Frontier::new(statement, haste, tokens);

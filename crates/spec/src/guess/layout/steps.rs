@@ -144,7 +144,7 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         if !mentions.is_empty() {
             naming::prefer_stated(state, self.statement, &mut counts);
             if state.is_at_the_end() {
-                self.push(naming::finished(state, mentions));
+                self.push(naming::finished(state, self.statement));
             }
         }
         if !state.groups.is_empty() {
@@ -186,7 +186,12 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
             let rows = state.layout.vars.len();
             self.open(departed(UNTIL_END, 0), Times::Until(rows, None));
             if let Some(closing) = closing_line(&state.cursors) {
-                self.open(departed(UNTIL_LINE, 0), Times::Until(rows, Some(closing)));
+                let mut next = departed(UNTIL_LINE, 0);
+                if self.statement.announces_end(&closing) {
+                    next.cost = state.cost + TESTS;
+                    next.layout.is_stated = state.layout.is_stated;
+                }
+                self.open(next, Times::Until(rows, Some(closing)));
             }
         }
         // The counts by which the next line may repeat, with their costs. `None` is a single line.

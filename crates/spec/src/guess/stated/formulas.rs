@@ -32,7 +32,8 @@ pub fn read(knowledge: &Knowledge, index: usize, clauses: &mut Vec<Clause>) -> b
     let mut chains = chains(tokens);
     let is_in_chain = |at: &usize| chains.iter().any(|it| (it.at..it.end).contains(at));
     let mut signs = (0..tokens.len()).filter(|at| "≤≥".chars().any(|it| tokens[*at].is(it)));
-    let mut is_read = signs.all(|at| is_in_chain(&at));
+    let breaks_off = |it: &Chain| tokens.get(it.end).is_some_and(|it| it.relation().is_some());
+    let mut is_read = signs.all(|at| is_in_chain(&at)) && !chains.iter().any(breaks_off);
     chains.retain(|chain| !reader.is_about_positions(chain));
 
     let before = |chain: &Chain| tokens[..chain.at].iter().rfind(|it| !it.is('$'));

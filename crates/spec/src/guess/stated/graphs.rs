@@ -97,8 +97,11 @@ pub fn promises(knowledge: &Knowledge, u: VarId, is_tree: bool) -> Vec<Clause> {
             &has_no_repeat,
         );
     }
-    let has_no_cycle =
-        |it: &Sentence| it.has("no not without") && it.has("cycle cycles") && it.has("guaranteed");
+    let has_no_cycle = |it: &Sentence| {
+        it.has("no not without")
+            && it.has("cycle cycles")
+            && (it.has("guaranteed") || it.is_binding() && !it.has("negative odd length weight"))
+    };
     add("acyclic", true, &|it| {
         says_of_graph(it, "acyclic dag forest") || has_no_cycle(it)
     });

@@ -10,6 +10,7 @@ mod queries;
 mod words;
 
 use super::clause::{BoundSide, Clause, ClauseSource, is_bounded};
+use super::facts::permutation;
 use super::knowledge::Knowledge;
 use super::layout::VarId;
 use super::statement::math::{chains, formula_of};
@@ -82,7 +83,14 @@ pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
         formulas::read(knowledge, index, &mut elsewhere);
     }
     let is_missing = |&(var, side): &_| !is_bounded(&clauses, var, side);
-    elsewhere.retain(|it| it.bounds.iter().any(is_missing) && !it.text.starts_with("if "));
+    let is_needed = |it: &Clause| it.bounds.iter().any(is_missing) && !it.text.starts_with("if ");
+    let needed = Vec::from_iter(
+        elsewhere
+            .iter()
+            .filter(|it| is_needed(it))
+            .filter_map(|it| it.chain.clone()),
+    );
+    elsewhere.retain(|it| is_needed(it) || it.chain.as_ref().is_some_and(|it| needed.contains(it)));
     for clause in &mut elsewhere {
         if matches!(clause.origin, ClauseSource::Formula(it) if is_about_a_subtask(&sentences[it]))
         {
@@ -91,6 +99,14 @@ pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
     }
     clauses.extend(elsewhere);
 
+    for index in (0..sentences.len()).filter(|it| sentences[*it].has_phrase("given a permutation"))
+    {
+        let lists = knowledge.subjects(index, |it| knowledge.places[it].is_array);
+        let clause = lists
+            .first()
+            .map(|it| permutation(knowledge, *it, ClauseSource::Words(index)));
+        clauses.extend(clause.filter(|_| sentences[index].section == StatementPart::Story));
+    }
     clauses.extend(signs(knowledge, &clauses));
 
     clauses.dedup();
@@ -102,6 +118,19 @@ pub fn clauses(knowledge: &Knowledge) -> (Vec<Clause>, Vec<usize>) {
     });
     let unconditional = Vec::from_iter(clauses.iter().filter_map(|it| lone_bound(it, &clauses)));
     clauses.extend(unconditional);
+    for clause in clauses
+        .iter_mut()
+        .filter(|_| knowledge.statement.doubts_powers)
+    {
+        let texts = [Some(&clause.text), clause.chain.as_ref().map(|it| &it.0)];
+        if texts
+            .iter()
+            .flatten()
+            .any(|it| it.contains("10^") || it.contains("2^"))
+        {
+            clause.origin = ClauseSource::Guess;
+        }
+    }
     (clauses, unread)
 }
 
@@ -201,14 +230,28 @@ fn has_unused_property(sentence: &Sentence, index: usize, clauses: &[Clause]) ->
         };
         said.iter().any(|it| it.is_word(words)) && !clauses.iter().any(expresses)
     };
-    // "There is one, and no other is …" makes two promises.
-    let own = clauses
+    // As in "(2 ≤ n ≤ 64, n is a power of two)".
+    let has_remark = chains(&sentence.tokens).iter().any(|chain| {
+        let after = sentence.tokens[chain.end..].iter().filter(|it| !it.is('$'));
+        let after = Vec::from_iter(after.take_while(|it| !it.is(')') && !it.is('(')));
+        let is_closed = sentence.tokens[..chain.at]
+            .iter()
+            .rfind(|it| it.is('(') || it.is(')'))
+            .is_some_and(|it| it.is('('));
+        is_closed
+            && after.iter().any(|it| it.is_word("is are"))
+            && !after
+                .iter()
+                .any(|it| it.is_word("where the integer integers or letter"))
+    });
+    let is_read = clauses
         .iter()
-        .filter(|it| it.origin.sentence() == Some(index));
-    let has_second_promise = sentence.has_phrase("and no") && own.count() == 1;
+        .any(|it| it.origin == ClauseSource::Words(index));
     sentence.is_binding()
         && !sentence.is_permissive()
-        && (PROPERTIES.iter().any(is_unused) || has_second_promise && sentence.has(PROMISES))
+        && (PROPERTIES.iter().any(is_unused)
+            || has_remark && !is_read
+            || sentence.has_phrase("not all"))
 }
 
 /// Whether the sentence `index` may say something of the input that none of `clauses` expresses.
@@ -226,7 +269,11 @@ pub fn is_left_out(knowledge: &Knowledge, index: usize, clauses: &[Clause]) -> b
         && clauses
             .iter()
             .any(|it| it.origin != ClauseSource::Guess && it.text.contains(" < index("));
+    let only_shows_query = sentence.shown_form().is_some()
+        && !sentence.has(PROMISES)
+        && sentence.tokens.iter().all(|it| it.relation().is_none());
     if is_lead_in
+        || only_shows_query
         || is_of_parents
         || is_advice
         || is_proved

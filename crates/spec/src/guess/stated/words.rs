@@ -97,7 +97,10 @@ impl WordReader<'_> {
             && !has_formula
             && (self.sentence.is_binding() || has("all"))
         {
-            clauses.push(self.distinct(&subjects));
+            // As in "no two have the same name or the same time".
+            let is_of_each = is_negated && has("or");
+            let groups = subjects.chunks(if is_of_each { 1 } else { subjects.len() });
+            clauses.extend(groups.map(|it| self.distinct(it)));
         }
         if has("each every")
             && (self.sentence.has_phrase("least one") || self.sentence.has_phrase("least once"))
@@ -306,7 +309,8 @@ impl WordReader<'_> {
         if vars.is_empty() && tokens.iter().any(|it| it.is_word(LENGTHS)) {
             vars = self.subjects(|var| knowledge.columns[var].is_string && is_repeated(&var));
         }
-        // In "the total number of robots", the statement's word stands for the only count that recurs.
+        // In "the total number of robots", the statement's word stands for the only count that
+        // recurs.
         let counts = Vec::from_iter(
             knowledge
                 .vars()

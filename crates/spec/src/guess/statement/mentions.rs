@@ -52,6 +52,14 @@ pub struct Mention {
     pub first_index: Option<i128>,
 }
 
+/// A formula in the prose of the input section, which may be a count.
+#[derive(Debug, PartialEq)]
+pub struct ShownCount {
+    pub formula: Formula,
+    /// Whether the word "lines" follows it.
+    pub counts_lines: bool,
+}
+
 /// One place at which the input section has a name.
 #[derive(Clone)]
 struct Use {
@@ -356,7 +364,7 @@ fn tokens_between(
 }
 
 /// The different formulas that the input section has outside its chains.
-pub fn formulas_in_prose(sentences: &[Sentence]) -> Vec<Formula> {
+pub fn formulas_in_prose(sentences: &[Sentence]) -> Vec<ShownCount> {
     /// Each is tried as a count at every step of the search.
     const MAX_FORMULAS: usize = 40;
     let mut found = Vec::new();
@@ -368,18 +376,21 @@ pub fn formulas_in_prose(sentences: &[Sentence]) -> Vec<Formula> {
         for chain in chains(&sentence.tokens).iter().rev() {
             prose.splice(chain.at..chain.end, [Token::Symbol(';')]);
         }
-        // A number is taken for a count only where it stands before "lines".
-        let words = Vec::from_iter(prose.iter().filter(|it| !it.is('$')));
-        let counts_lines = |number: i128| {
-            words.windows(2).any(|it| {
-                *it[0] == Token::Number(number.to_string()) && it[1].is_word("lines rows")
-            })
-        };
-        let own = formulas(&prose).into_iter();
-        for formula in own.filter(|it| it.constant().is_none_or(counts_lines)) {
-            if found.len() < MAX_FORMULAS && !found.contains(&formula) {
-                found.push(formula);
-            }
+        let mut rest = &prose[..];
+        while !rest.is_empty() && found.len() < MAX_FORMULAS {
+            let (own, length) = formula(rest).unzip();
+            rest = &rest[length.unwrap_or(1)..];
+            let counts_lines = rest
+                .iter()
+                .find(|it| !it.is('$'))
+                .is_some_and(|it| it.is_word("lines"));
+            // A number is taken for a count only where it counts lines.
+            let own = own.filter(|it| counts_lines || it.constant().is_none());
+            let own = own.map(|formula| ShownCount {
+                formula,
+                counts_lines,
+            });
+            found.extend(own.filter(|it| !found.contains(it)));
         }
     }
     found

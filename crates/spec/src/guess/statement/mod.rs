@@ -11,11 +11,12 @@ pub mod math;
 pub mod mentions;
 pub mod parts;
 mod pasted;
+mod split;
 mod tokens;
 
 pub use self::markup::is_among;
 use self::math::Formula;
-use self::mentions::Mention;
+use self::mentions::{Mention, ShownCount};
 pub use self::parts::StatementPart;
 use self::tokens::Notation;
 pub use self::tokens::{Name, Token};
@@ -24,8 +25,6 @@ pub use self::tokens::{Name, Token};
 const MAX_SENTENCES: usize = 400;
 /// The rest of a longer sentence is not read. Each token may be compared with all the others.
 const MAX_SENTENCE_BYTES: usize = 1500;
-/// The word by which a statement makes a promise.
-const PROMISED: &str = "guaranteed";
 
 /// What a format block says comes next in the input. The layout search may depart from it.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,10 +74,7 @@ pub struct Sentence {
 impl Sentence {
     /// Whether it is about the input or its constraints.
     pub fn is_binding(&self) -> bool {
-        matches!(
-            self.section,
-            StatementPart::Input | StatementPart::Constraints
-        )
+        self.section.is_binding()
     }
 
     /// The kind of query that it starts with or quotes.
@@ -145,22 +141,29 @@ pub struct Statement {
     pub hints: Vec<Hint>,
     /// Empty if it has a format block.
     pub mentions: Vec<Mention>,
-    /// The formulas in the prose of the input section, any of which may be a count.
-    pub formulas: Vec<Formula>,
+    /// Empty too if it has a format block.
+    pub counts: Vec<ShownCount>,
     /// The kinds of query that it shows.
     pub forms: Vec<Form>,
     /// All but those of the samples and the output.
     pub sentences: Vec<Sentence>,
+    /// Whether a number that was read as a power, as `105` may be, could be just that number.
+    pub doubts_powers: bool,
     /// Those of the section on the output.
     pub output: Vec<Sentence>,
 }
 
 impl Statement {
     pub fn parse(text: &str) -> Self {
+        // A browser copies the sign `≤`. Without it, the text may as well have been typed.
+        let is_copied = text.contains(['≤', '≦', '⩽']);
         let text = markup::plain(text);
         let notation = Notation::of(&text);
         let names = tokens::Names::of(&text);
-        let mut statement = Self::default();
+        let mut statement = Self {
+            doubts_powers: notation == Notation::Flattened && !is_copied,
+            ..Self::default()
+        };
         let mut blocks = Vec::new();
         for (section, lines) in parts::parts(&text) {
             let list = match section {
@@ -170,13 +173,18 @@ impl Statement {
             };
             let (prose, own_blocks) = block::separate(&lines, section);
             blocks.extend(own_blocks);
-            let sentences = prose.iter().flat_map(|paragraph| sentences(paragraph));
+            let sentences = prose
+                .iter()
+                .flat_map(|paragraph| split::sentences(paragraph));
             let sentences = sentences.map(|it| &it[..it.floor_char_boundary(MAX_SENTENCE_BYTES)]);
-            let parts = sentences.flat_map(|it| promises(it).into_iter().enumerate());
-            list.extend(parts.take(MAX_SENTENCES).map(|(rank, text)| {
+            let parts = sentences.flat_map(|whole| {
+                let pieces = split::promises(whole, section.is_binding());
+                pieces.into_iter().map(move |it| (it, whole))
+            });
+            list.extend(parts.take(MAX_SENTENCES).map(|(text, whole)| {
                 let mut tokens = tokens::tokens(text, notation, &names);
-                if rank > 0 {
-                    tokens.insert(0, Token::Word(PROMISED.to_owned()));
+                if whole.contains(split::PROMISED) && !text.contains(split::PROMISED) {
+                    tokens.insert(0, Token::Word(split::PROMISED.to_owned()));
                 }
                 let text = text.replace('$', "").replace("``", "`");
                 Sentence {
@@ -206,7 +214,7 @@ impl Statement {
         statement.hints = block::hints(&blocks);
         if statement.hints.is_empty() {
             statement.mentions = mentions::mentions(&statement.sentences);
-            statement.formulas = mentions::formulas_in_prose(&statement.sentences);
+            statement.counts = mentions::formulas_in_prose(&statement.sentences);
         }
         statement.group_tests();
         statement
@@ -224,6 +232,15 @@ impl Statement {
             .iter()
             .filter(|it| it.section != StatementPart::Notes);
         sentences.any(|it| it.has(words) && !it.is_permissive())
+    }
+
+    /// Whether it says that the input ends with a line that starts as `closing` does.
+    pub fn announces_end(&self, closing: &str) -> bool {
+        let first = closing.split(' ').next().unwrap_or(closing);
+        self.binding().any(|it| {
+            it.has("ends terminated terminates end")
+                && (it.text.contains(first) || it.has("zero zeros zeroes"))
+        })
     }
 
     /// Inserts a group of test cases after the first line, if that has a single name and the
@@ -256,72 +273,4 @@ impl Statement {
             self.hints.insert(1, group);
         }
     }
-}
-
-/// Splits "It is guaranteed that A, and B" in two, so that each promise must be accounted for.
-fn promises(sentence: &str) -> Vec<&str> {
-    /// With fewer words, a piece is a member of a list and not a promise.
-    const MIN_WORDS: usize = 4;
-    let is_whole = |piece: &str| {
-        let words = piece
-            .split(' ')
-            .filter(|it| it.starts_with(char::is_alphabetic));
-        // The limit of a sum may come in the next piece.
-        let is_open_sum = piece.contains("sum ") && !piece.contains(char::is_numeric);
-        words.count() >= MIN_WORDS
-            && !is_open_sum
-            && piece.matches('$').count().is_multiple_of(2)
-            && piece.matches('(').count() == piece.matches(')').count()
-    };
-    let Some(promise) = sentence.to_ascii_lowercase().find(PROMISED) else {
-        return vec![sentence];
-    };
-    let mut pieces = Vec::new();
-    let mut start = 0;
-    for (at, comma) in sentence.match_indices(", ").filter(|it| it.0 > promise) {
-        let rest = &sentence[at + comma.len()..];
-        let next = rest.split(", ").next().unwrap_or(rest);
-        let opens_promise = ["and ", "no ", "all "]
-            .iter()
-            .any(|it| rest.starts_with(it))
-            && !rest.starts_with("no matter");
-        let last = sentence[start..at].rsplit(", ").next().unwrap_or_default();
-        let is_conditional = [" if ", "hat for ", "hat at ", "hat in "]
-            .iter()
-            .any(|it| sentence[start..at].contains(it));
-        if opens_promise
-            && !is_conditional
-            && is_whole(last)
-            && is_whole(&sentence[start..at])
-            && (is_whole(next) || is_whole(rest))
-        {
-            pieces.push(&sentence[start..at]);
-            start = at + comma.len();
-        }
-    }
-    pieces.push(&sentence[start..]);
-    pieces
-}
-
-/// Splits a paragraph at each full stop, except in a formula or before a lower-case word.
-fn sentences(paragraph: &str) -> Vec<&str> {
-    let mut found = Vec::new();
-    let mut start = 0;
-    let mut in_math = false;
-    for (at, letter) in paragraph.char_indices() {
-        in_math ^= letter == '$';
-        let after = &paragraph[at + letter.len_utf8()..];
-        let goes_on = || {
-            after
-                .trim_start()
-                .starts_with(|it: char| it.is_lowercase() || it == ',')
-        };
-        if letter == '.' && !in_math && after.starts_with(' ') && !goes_on() {
-            found.push(paragraph[start..=at].trim());
-            start = at + 1;
-        }
-    }
-    found.push(paragraph[start..].trim());
-    found.retain(|it| !it.is_empty());
-    found
 }

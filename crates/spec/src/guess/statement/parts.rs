@@ -14,6 +14,13 @@ pub enum StatementPart {
     Notes,
 }
 
+impl StatementPart {
+    /// Whether it is about the input or its constraints.
+    pub fn is_binding(self) -> bool {
+        matches!(self, Self::Input | Self::Constraints)
+    }
+}
+
 /// The words that start a heading, in the languages of large judges.
 #[rustfmt::skip]
 const HEADINGS: [(StatementPart, &str); 5] = [

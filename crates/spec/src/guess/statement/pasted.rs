@@ -6,7 +6,11 @@ const LONGEST_FORMULA: usize = 200;
 const LONGEST_OPENING: usize = 6;
 
 pub fn repaired(text: &str) -> String {
-    let text = with_scripts(&joined_scripts(text));
+    // KaTeX draws `≠` as a stroke from its own font, and an equals sign.
+    let text = joined_scripts(text)
+        .replace("\u{e020}\n=", "≠")
+        .replace("\u{e020}=", "≠");
+    let text = with_scripts(&text.replace(" \n≠", "≠").replace("\n≠", "≠"));
     undoubled(&text).unwrap_or(text)
 }
 

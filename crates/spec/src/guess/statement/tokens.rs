@@ -89,9 +89,11 @@ impl Notation {
             let pieces = text.split('$').skip(first).step_by(2);
             pieces.map(|it| it.matches('≤').count()).sum::<usize>()
         };
+        let has_exponent =
+            (text.as_bytes().windows(3)).any(|it| matches!(it, [b'1'..=b'9', b'e', b'1'..=b'9']));
         match text.matches('$').count() {
             2.. if signs(1) > 0 || signs(0) == 0 => Self::Dollars,
-            _ if !text.contains("0^") && !text.contains("2^") => Self::Flattened,
+            _ if !text.contains("0^") && !text.contains("2^") && !has_exponent => Self::Flattened,
             _ => Self::Plain,
         }
     }
@@ -104,6 +106,8 @@ pub struct Names<'a> {
     compared: HashSet<&'a str>,
     /// Those of them whose upper bound is so small that they may be exponents.
     bit_counts: HashSet<&'a str>,
+    /// The letters that start a list such as `a1,a2`.
+    lists: HashSet<&'a str>,
 }
 
 impl<'a> Names<'a> {
@@ -111,6 +115,12 @@ impl<'a> Names<'a> {
         const MAX_BITS: u32 = 64;
         let pieces = Vec::from_iter(text.split(|it: char| "<≤≠≥>".contains(it)).skip(1));
         let mut names = Self::default();
+        for (at, _) in text.match_indices("1,") {
+            let stem = text.get(at.saturating_sub(1)..at).unwrap_or_default();
+            names
+                .lists
+                .extend(text[at + 2..].starts_with(stem).then_some(stem));
+        }
         for (at, piece) in pieces.iter().enumerate() {
             // A short piece between two relations is a list, as in `1 ≤ sx, sy ≤ n`.
             let mut list = Vec::from_iter(piece.split(',').map(str::trim));
@@ -354,12 +364,11 @@ impl<'a> Lexer<'a> {
         let is_listed = |it: &Token| it.name().is_some_and(|it| it.stem == stem);
         let recent = &self.tokens[self.tokens.len().saturating_sub(4)..];
         let is_compared = self.touches("≤<,") || self.rest.starts_with(['≤', '<', '>', '≥']);
-        let is_member =
-            |it: &Token| is_listed(it) && it.name().is_some_and(|it| !it.index.is_empty());
-        let ends_list = recent.iter().any(|it| it.is('…')) && recent.iter().any(is_listed)
-            || is_compared
-                && self.tokens.iter().any(|it| it.is('…'))
-                && self.tokens.iter().any(is_member);
+        let is_member = is_compared
+            && self.names.lists.contains(stem)
+            && (last == "n" || self.names.compared.contains(last) || is_known);
+        let ends_list =
+            is_member || recent.iter().any(|it| it.is('…')) && recent.iter().any(is_listed);
         if letters.len() > 1
             && (ends_list || is_among(last, "i j") && (is_known || stem.len() == 1))
         {
@@ -385,7 +394,8 @@ impl<'a> Lexer<'a> {
             .then(|| Name::new(letters, self.bare_index()))
     }
 
-    /// Takes the `+1` of `ai≤ai+1`. It belongs to the subscript if the name is compared with itself.
+    /// Takes the `+1` of `ai≤ai+1`. It belongs to the subscript if the name is compared with
+    /// itself.
     fn step_of_subscript(&mut self, stem: &str, letters: &str) -> &'a str {
         let (step, after) = self.rest.split_at_checked(2).unwrap_or_default();
         let mut before = self.tokens[self.spaced..].iter().filter_map(Token::name);
