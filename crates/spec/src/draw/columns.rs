@@ -42,7 +42,11 @@ pub fn plan(
         cells.plan(cx, solver, scope);
     }
     plan_common_factors(cx, solver, scope);
-    plan_different_values(cx, solver, scope);
+    let planned_total = plan_different_values(cx, solver, scope);
+    is_valid &= system.scopes[scope]
+        .totals
+        .iter()
+        .eq(planned_total.iter().map(|it| &it.0));
     families::plan(cx, solver, scope);
     for &var in &model.scopes[scope].vars {
         let is_number = !system.sizes[var] && !model.is_text(var);
@@ -57,6 +61,9 @@ pub fn plan(
             cx.plans[var] = ColumnPlan::Preferred(cx.sample(column));
         }
         is_valid &= !column.is_distinct || column.domain.size() >= column.length as i128;
+    }
+    if let Some((id, total)) = planned_total.filter(|_| is_valid) {
+        solver.set_total_of_run(id, total);
     }
     Ok(is_valid)
 }
@@ -125,40 +132,33 @@ fn plan_common_factors(cx: &mut Context, solver: &Solver, scope: ScopeId) {
 }
 
 /// Meets `count(distinct a) = k` with `k` values and repeats of them. By chance, the last new
-/// values would take about `k` tries each.
-fn plan_different_values(cx: &mut Context, solver: &Solver, scope: ScopeId) {
-    for (id, total) in solver.model.aggregates.iter().enumerate() {
-        let (Op::Add, Expr::Not(term)) = (total.fold, &total.term) else {
-            continue;
-        };
-        let Expr::Member(needle, _) = &**term else {
-            continue;
-        };
-        let [Expr::Var(var)] = needle[..] else {
-            continue;
-        };
-        let is_free = !solver.model.is_text(var)
-            && !solver.system.is_sorted(var)
-            && cx.is_unplanned(solver, var);
-        if total.scope != scope
-            || solver.model.vars[var].scope != scope
-            || total.group != solver.model.parent(scope)
-            || !is_free
-        {
-            continue;
-        }
-        let column = cx.column(solver, var);
-        let possible = Interval::new(1, column.domain.size().min(column.length as i128));
-        let count = solver.domains[solver.system.total_slot(id)].value();
-        if let Some(count) = count.filter(|it| possible.contains(*it)) {
-            let length = count as usize;
-            let mut values = cx.sample_distinct(Column { length, ..column });
-            values.extend(Vec::from_iter(
-                (length..column.length).map(|_| cx.rng.pick(&values)),
-            ));
-            cx.plans[var] = ColumnPlan::Swappable(cx.rng.shuffled(values));
-        }
+/// values would take about `k` tries each. Returns the aggregate and `k`, if it made such a plan.
+fn plan_different_values(
+    cx: &mut Context,
+    solver: &Solver,
+    scope: ScopeId,
+) -> Option<(usize, i128)> {
+    let (model, system) = (solver.model, solver.system);
+    let (id, var) = system.scopes[scope].totals.iter().find_map(|&id| {
+        let total = &model.aggregates[id];
+        let var = model.different_values_in(total)?;
+        (total.scope == scope && total.group == model.parent(scope)).then_some((id, var))
+    })?;
+    let column = cx.column(solver, var);
+    let count = solver.domains[system.total_slot(id)].value()?;
+    let is_free = !model.is_text(var) && !system.is_sorted(var) && !column.is_distinct;
+    if !is_free
+        || !cx.is_unplanned(solver, var)
+        || !(1..=column.domain.size().min(column.length as i128)).contains(&count)
+    {
+        return None;
     }
+    let length = count as usize;
+    let mut values = cx.sample_distinct(Column { length, ..column });
+    let repeats = Vec::from_iter((length..column.length).map(|_| cx.rng.pick(&values)));
+    values.extend(repeats);
+    cx.plans[var] = ColumnPlan::Swappable(cx.rng.shuffled(values));
+    Some((id, count))
 }
 
 /// All possible values (*cells*) of a `distinct` tuple that nearly fills its range, shuffled. Rows

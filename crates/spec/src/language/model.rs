@@ -311,6 +311,19 @@ pub struct Aggregate {
 }
 
 impl Model {
+    /// The name `a`, if `total` is `count(distinct a)`.
+    pub fn different_values_in(&self, total: &Aggregate) -> Option<VarId> {
+        let (Op::Add, Expr::Not(term)) = (total.fold, &total.term) else {
+            return None;
+        };
+        let Expr::Member(needle, id) = &**term else {
+            return None;
+        };
+        let lookup = &self.lookups[*id];
+        let var = lookup.key.column(self)?;
+        (lookup.among == Among::Earlier && *needle == [Expr::Var(var)]).then_some(var)
+    }
+
     /// The part of the description's source at `span`.
     pub fn text(&self, span: &Span) -> &str {
         &self.source[span.clone()]

@@ -83,7 +83,8 @@ pub struct ScopeInfo {
     pub closing: Vec<usize>,
     /// The aggregates that a row of this scope adds to.
     pub totals: Vec<usize>,
-    /// Whether rows are independent numbers, so that whole columns can be filled at once.
+    /// Whether rows are numbers that only `totals` tie together, so that whole columns can be
+    /// filled at once.
     pub plain: bool,
 }
 
@@ -311,7 +312,6 @@ impl System {
             })
             .collect();
         let plain = model.scopes[scope].children.is_empty()
-            && totals.is_empty()
             && order
                 .iter()
                 .all(|&var| !model.is_text(var) && model.vars[var].guard.is_none())

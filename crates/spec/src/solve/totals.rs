@@ -54,6 +54,12 @@ impl Solver<'_> {
         }
     }
 
+    /// Records the total of a run that is filled at once, and is all of the aggregate's group.
+    pub fn set_total_of_run(&mut self, id: usize, total: i128) {
+        let last_row = self.input.rows(self.model.aggregates[id].scope) - 1;
+        self.running[id].push((last_row, total));
+    }
+
     /// The child of `scope` that is, or encloses, the scope of the aggregate's terms.
     fn below(&self, aggregate: &Aggregate, scope: ScopeId) -> ScopeId {
         let mut child = aggregate.scope;
