@@ -276,13 +276,7 @@ impl Schedule<'_> {
                 let domain = self.spec.system.initial[var];
                 let most = domain.hi.min(goal.top(domain.lo)).max(0);
                 let few = domain.lo.saturating_add(rng.between(1, 10));
-                let mut levels = [most.isqrt(), few, most / 2];
-                // A tiny limit makes nearly all values equal, which no other full-size input may
-                // do.
-                if self.spec.roles.of(var) == Role::Limit {
-                    levels.swap(0, 1);
-                }
-                goal.held = Some((var, cycled(&levels, level)));
+                goal.held = Some((var, cycled(&[most.isqrt(), few, most / 2], level)));
             } else {
                 goal.split = level + 1;
             }
