@@ -383,12 +383,13 @@ fn checktestdata_runs_if_it_is_installed_and_else_its_tests_are_skipped() {
         "#!/bin/sh\nread -r n; read -r most <\"$1\"; [ $n -le $most ]",
     );
     tools.paste("chmod +x checktestdata").exits(0);
+    // The machine's own `pyctd` would be preferred, so it is kept off the path.
+    with_path(tools.root().display().to_string()).exits(0);
     let path = format!(
         "{}:{}",
         tools.root().display(),
         std::env::var("PATH").unwrap()
     );
-    with_path(path.clone()).exits(0);
     // A stand-in for `pyctd SCRIPT --convert PROGRAM`.
     let program = "import os; os._exit(42 if int(input()) <= $most else 43)";
     let converter = format!("#!/bin/sh\nread -r most <\"$1\"; echo \"{program}\" >\"$3\"");
