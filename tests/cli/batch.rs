@@ -116,7 +116,8 @@ fn a_bad_line_gets_an_error_and_the_stream_goes_on() {
 
 #[test]
 fn a_caller_may_wait_for_each_reply_and_a_slow_request_holds_up_no_other() {
-    let folder = Folder::new();
+    // With a stored result, the slow request would not be slow.
+    let folder = Folder::new().with_own_cache();
     let mut command = folder.command("batch -j 2");
     let command = command.stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut judge = command.spawn().unwrap();
