@@ -170,15 +170,11 @@ impl Knowledge<'_> {
             let meant = self.meant_by(&Name::new(&letter.to_string(), ""));
             meant.first().map(|var| Expr::Name(*var))
         };
-        let factors: Vec<Count> = name.stem.chars().map(factor).collect::<Option<_>>()?;
-        if let ([base], "2") = (&factors[..], &*name.index) {
-            return Some(base.clone().with('^', Expr::Int(2)));
+        match (name.product(factor)?, &*name.index) {
+            (base @ Expr::Name(_), "2") => Some(base.with('^', Expr::Int(2))),
+            (product @ Expr::Binary(..), "") => Some(product),
+            _ => None,
         }
-        let is_product = factors.len() > 1 && name.index.is_empty();
-        factors
-            .into_iter()
-            .reduce(|a, b| a.with('*', b))
-            .filter(|_| is_product)
     }
 
     /// The variables that the statement means by `name`. An exact match is best. Failing that,

@@ -65,7 +65,7 @@ struct Alignment {
 /// Makes the counts that the next few mentions show cheap, and adds those that `counts` lacks.
 pub fn prefer_stated(state: &State, statement: &Statement, counts: &mut Vec<(Count, f32)>) {
     let shown = statement.counts.iter().map(|it| &it.formula);
-    let shown = Vec::from_iter(shown.filter_map(|it| state.resolve(it, &[])));
+    let shown = Vec::from_iter(state.resolve_all(shown));
     for (count, cost) in counts.iter_mut() {
         *cost += match count {
             Count::Name(_) => UNSTATED_COUNT,
@@ -82,10 +82,7 @@ pub fn prefer_stated(state: &State, statement: &Statement, counts: &mut Vec<(Cou
         .take(MAX_SKIPPED / 2)
         .enumerate()
     {
-        let stated = mention
-            .counts
-            .iter()
-            .filter_map(|it| state.resolve(it, &[]));
+        let stated = state.resolve_all(&mention.counts);
         let stated =
             stated.filter(|it| !it.has_position() && it.constant().is_none_or(|it| it > 1));
         for (count, rank) in stated.zip(2 * skipped..) {
@@ -108,12 +105,12 @@ pub fn finished<'a, 'l>(state: &State<'a, 'l>, statement: &Statement) -> State<'
         last.layout.is_stated &= mention.weight < CERTAIN;
     }
     let counts = mentions.iter().flat_map(|it| &it.counts);
-    let counts = Vec::from_iter(counts.filter_map(|it| state.resolve(it, &[])));
+    let counts = Vec::from_iter(state.resolve_all(counts));
     let unused = counts.iter().flat_map(Count::names);
     let unused = HashSet::<_>::from_iter(unused.filter(|it| !state.used.contains(it)));
     last.cost += UNUSED_COUNT * unused.len() as f32;
     let of_lines = statement.counts.iter().filter(|it| it.counts_lines);
-    let of_lines = Vec::from_iter(of_lines.filter_map(|it| state.resolve(&it.formula, &[])));
+    let of_lines = Vec::from_iter(state.resolve_all(of_lines.map(|it| &it.formula)));
     if of_lines
         .iter()
         .flat_map(Count::names)
@@ -300,21 +297,14 @@ fn misfit(state: &State, node: &Node, var: VarId, seen: Seen, mention: &Mention)
         Shown::Listed if !is_array(node, var) => 0.3,
         _ => 0.0,
     };
-    let counts = Vec::from_iter(
-        mention
-            .counts
-            .iter()
-            .filter_map(|it| state.resolve(it, &[])),
-    );
-    let is_unused = |count: &Count| count.names().iter().any(|it| !state.used.contains(it));
-    if is_single && !is_text && counts.first().is_some_and(is_unused) {
+    let counts = || state.resolve_all(&mention.counts);
+    let is_unused = |count: Count| count.names().iter().any(|it| !state.used.contains(it));
+    if is_single && !is_text && counts().next().is_some_and(is_unused) {
         cost += UNCOUNTED;
     }
     if let Node::Repeat(Times::Count(rows), _) = node
         && length_of(node, var) == Some(rows)
-        && counts
-            .iter()
-            .any(|it| matches!(it, Count::Name(_)) && it != rows)
+        && counts().any(|it| matches!(it, Count::Name(_)) && it != *rows)
     {
         cost += MISCOUNTED;
     }

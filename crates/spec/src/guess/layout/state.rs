@@ -70,20 +70,21 @@ impl State<'_, '_> {
                 .or_else(|| find(&|it| it.stem == name.stem))
                 .or_else(|| find(&|it| it.stem.eq_ignore_ascii_case(&name.stem)));
             let position = (name.stem == "i").then_some(Count::Position);
-            // `nk` is a product.
             let factor =
                 |letter: char| find(&|it| it.stem.chars().eq([letter])).map(|it| Count::Name(it.0));
-            let product = || {
-                name.stem
-                    .chars()
-                    .map(factor)
-                    .reduce(|a, b| Some(a?.with('*', b?)))?
-            };
             found
                 .map(|it| Count::Name(it.0))
                 .or(position)
-                .or_else(product)
+                .or_else(|| name.product(factor))
         })
+    }
+
+    /// Those of `formulas` that [resolve](Self::resolve) over the visible variables.
+    pub fn resolve_all<'f>(
+        &self,
+        formulas: impl IntoIterator<Item = &'f Formula>,
+    ) -> impl Iterator<Item = Count> {
+        formulas.into_iter().filter_map(|it| self.resolve(it, &[]))
     }
 
     /// New variables for the `fields` of a line.

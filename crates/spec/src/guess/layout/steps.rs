@@ -111,9 +111,9 @@ impl<'s, 'a, 'l> Frontier<'s, 'a, 'l> {
         costs.truncate(STATES_PER_PLACE);
         self.pushed += 1;
         self.tokens += STATE;
-        // Floats are not `Ord`, but those from zero up are ordered as their bits are.
         let left = self.statement.mentions.len().saturating_sub(state.hint);
         let rank = state.cost + self.haste * left as f32;
+        // Floats are not `Ord`, but those from zero up are ordered as their bits are.
         self.queue.insert((rank.to_bits(), self.pushed), state);
     }
 

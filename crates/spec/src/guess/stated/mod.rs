@@ -234,11 +234,11 @@ fn has_unused_property(sentence: &Sentence, index: usize, clauses: &[Clause]) ->
     let has_remark = chains(&sentence.tokens).iter().any(|chain| {
         let after = sentence.tokens[chain.end..].iter().filter(|it| !it.is('$'));
         let after = Vec::from_iter(after.take_while(|it| !it.is(')') && !it.is('(')));
-        let is_closed = sentence.tokens[..chain.at]
+        let is_in_brackets = sentence.tokens[..chain.at]
             .iter()
             .rfind(|it| it.is('(') || it.is(')'))
             .is_some_and(|it| it.is('('));
-        is_closed
+        is_in_brackets
             && after.iter().any(|it| it.is_word("is are"))
             && !after
                 .iter()

@@ -151,7 +151,9 @@ pub fn mentions(sentences: &[Sentence]) -> Vec<Mention> {
             && previous.is_some_and(|it| it.mention.sentence == mention.sentence);
         match mentions.last() {
             Some(last) if mention.is_joined => mention.counts.extend(last.counts.clone()),
-            _ => mention.counts.extend(formulas(&between).into_iter().rev()),
+            _ => mention
+                .counts
+                .extend(formulas(&between).into_iter().rev().map(|it| it.0)),
         }
         let own = &sentences[mention.sentence];
         // Some call their tests queries, and then give each several lines.
@@ -376,33 +378,30 @@ pub fn formulas_in_prose(sentences: &[Sentence]) -> Vec<ShownCount> {
         for chain in chains(&sentence.tokens).iter().rev() {
             prose.splice(chain.at..chain.end, [Token::Symbol(';')]);
         }
-        let mut rest = &prose[..];
-        while !rest.is_empty() && found.len() < MAX_FORMULAS {
-            let (own, length) = formula(rest).unzip();
-            rest = &rest[length.unwrap_or(1)..];
-            let counts_lines = rest
-                .iter()
-                .find(|it| !it.is('$'))
-                .is_some_and(|it| it.is_word("lines"));
+        for (formula, rest) in formulas(&prose) {
+            let next = rest.iter().find(|it| !it.is('$'));
+            let counts_lines = next.is_some_and(|it| it.is_word("lines"));
             // A number is taken for a count only where it counts lines.
-            let own = own.filter(|it| counts_lines || it.constant().is_none());
-            let own = own.map(|formula| ShownCount {
+            let may_count = counts_lines || formula.constant().is_none();
+            let shown = ShownCount {
                 formula,
                 counts_lines,
-            });
-            found.extend(own.filter(|it| !found.contains(it)));
+            };
+            if may_count && found.len() < MAX_FORMULAS && !found.contains(&shown) {
+                found.push(shown);
+            }
         }
     }
     found
 }
 
-/// The formulas among `tokens`, in order.
-fn formulas(mut tokens: &[Token]) -> Vec<Formula> {
+/// The formulas among `tokens`, in order, each with the tokens after it.
+fn formulas(mut tokens: &[Token]) -> Vec<(Formula, &[Token])> {
     let mut found = Vec::new();
     while !tokens.is_empty() {
         let (own, length) = formula(tokens).unzip();
-        found.extend(own);
         tokens = &tokens[length.unwrap_or(1)..];
+        found.extend(own.map(|it| (it, tokens)));
     }
     found
 }

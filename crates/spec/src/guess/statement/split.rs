@@ -56,11 +56,7 @@ pub fn promises(sentence: &str, is_binding: bool) -> Vec<&str> {
         let opens = |words: &str| rest.split(' ').next().is_some_and(|it| is_among(it, words));
         let is_joint = opens("and")
             || piece.ends_with(',') && opens("no all") && !rest.starts_with("no matter");
-        let is_conditional = has(piece, CONDITIONS)
-            || ["that for ", "that at ", "For "]
-                .iter()
-                .any(|it| piece.contains(it));
-        if is_joint && !is_conditional && is_clause(piece) && has_own_subject(rest) {
+        if is_joint && !is_conditional(piece) && is_clause(piece) && has_own_subject(rest) {
             pieces.push(sentence[start..at].trim_end_matches(','));
             start = at + 1;
         }
@@ -72,6 +68,11 @@ pub fn promises(sentence: &str, is_binding: bool) -> Vec<&str> {
 fn has(text: &str, words: &str) -> bool {
     text.split([' ', ','])
         .any(|it| is_among(&it.to_lowercase(), words))
+}
+
+fn is_conditional(piece: &str) -> bool {
+    let mut openings = ["that for ", "that at ", "For "].into_iter();
+    has(piece, CONDITIONS) || openings.any(|it| piece.contains(it))
 }
 
 /// Whether `piece` has a verb, and leaves no formula or bracket open.

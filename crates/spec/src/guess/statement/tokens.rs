@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 
 use super::markup::{braced, is_among};
+use crate::guess::expr::Expr;
 
 /// Words that multiply the number before them.
 #[rustfmt::skip]
@@ -24,6 +25,12 @@ impl Name {
         let stem = stem.to_owned();
         let index = index.replace([' ', '{', '}', '$'], "");
         Self { stem, index }
+    }
+
+    /// The product of its letters, as for `nk`, if `factor` knows each of them.
+    pub fn product<N>(&self, factor: impl Fn(char) -> Option<Expr<N>>) -> Option<Expr<N>> {
+        let factors = self.stem.chars().map(factor);
+        factors.reduce(|a, b| Some(a?.with('*', b?)))?
     }
 }
 
